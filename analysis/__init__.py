@@ -1,0 +1,1 @@
+"""Pixels in, a frozen result out. Nothing here imports Django."""
