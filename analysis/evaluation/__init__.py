@@ -1,0 +1,1 @@
+"""Measure engines and features against labelled photographs."""
