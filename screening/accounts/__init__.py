@@ -1,0 +1,1 @@
+"""Users, roles, sites and who may open which route."""

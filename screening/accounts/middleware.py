@@ -1,0 +1,85 @@
+"""Enforces each route's policy, and ends sessions that are idle or old."""
+
+import time
+from http import HTTPStatus
+from typing import Any
+
+from allauth.mfa.utils import is_mfa_enabled
+from django.conf import settings
+from django.contrib import auth, messages
+from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, resolve_url
+from django.utils.deprecation import MiddlewareMixin
+from django.utils.translation import gettext as _
+
+from screening.accounts.access import policy_of
+
+# Activity is written to the session at most this often, to keep reads from becoming writes.
+ACTIVITY_STEP_SECONDS = 30
+OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "account_logout"}
+
+
+class AccessMiddleware(MiddlewareMixin):
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        policy = policy_of(view)
+        if policy is None:
+            raise PermissionDenied("This route declares no access policy.")
+        if policy.is_public:
+            return None
+        if not request.user.is_authenticated:
+            return None if _checks_tokens(view) else _ask_to_sign_in(request)
+        if _checks_tokens(view) and "Authorization" in request.headers:
+            return None
+        if not policy.permits(request.user, request.method):
+            raise PermissionDenied
+        return _ask_for_second_factor(request)
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        # Clinics share computers: the Back button must not show a patient after sign-out.
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
+class IdleTimeoutMiddleware(MiddlewareMixin):
+    def process_request(self, request: HttpRequest) -> None:
+        if auth.SESSION_KEY not in request.session:
+            return
+        now = time.time()
+        started = request.session.setdefault("started", now)
+        idle = now - request.session.setdefault("active", now)
+        if idle > settings.IDLE_TIMEOUT_SECONDS or now - started > settings.SESSION_COOKIE_AGE:
+            auth.logout(request)
+            messages.info(request, _("Your session timed out. Sign in to carry on."))
+        elif idle > ACTIVITY_STEP_SECONDS and "X-Background" not in request.headers:
+            request.session["active"] = now
+
+
+def _checks_tokens(view: Any) -> bool:
+    """An API view learns its user from a token, and applies the policy itself after that."""
+    if not hasattr(view, "cls"):
+        return False
+    from screening.accounts.api import PolicyPermission
+
+    permissions = view.initkwargs.get("permission_classes", view.cls.permission_classes)
+    return PolicyPermission in permissions
+
+
+def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
+    scripted = "HX-Request" in request.headers or request.headers.get("Sec-Fetch-Dest") == "empty"
+    if not scripted:
+        return redirect_to_login(request.get_full_path())
+    headers = {"HX-Redirect": resolve_url(settings.LOGIN_URL)}
+    return HttpResponse(status=HTTPStatus.UNAUTHORIZED, headers=headers)
+
+
+def _ask_for_second_factor(request: HttpRequest) -> HttpResponse | None:
+    if not settings.REQUIRE_SECOND_FACTOR or is_mfa_enabled(request.user):
+        return None
+    if request.resolver_match and request.resolver_match.url_name in OPEN_BEFORE_SECOND_FACTOR:
+        return None
+    methods = request.session.get("account_authentication_methods", [])
+    if any(method["method"] == "socialaccount" for method in methods):
+        return None  # The identity provider applies its own rules.
+    return redirect("mfa_activate_totp")

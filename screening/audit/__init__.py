@@ -1,0 +1,1 @@
+"""The append-only record of who looked at or changed what."""

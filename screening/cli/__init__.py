@@ -1,0 +1,35 @@
+"""The `sightline` command. Each subcommand is a module here, imported only when it runs."""
+
+from importlib import import_module
+
+import click
+
+COMMANDS = {
+    "adduser": "Add a member of staff, and optionally an API token.",
+}
+
+
+class LazyGroup(click.Group):
+    """Lists commands from `COMMANDS`, so that `--help` imports none of them."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(sorted(COMMANDS.items()))
+
+
+@click.group("sightline", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="sightline")
+def main() -> None:
+    """Run a diabetic eye screening programme.
+
+    State lives in the folder named by SIGHTLINE_DATA (default: ~/.sightline).
+    """

@@ -1,0 +1,1 @@
+"""Settings, URLs and the Celery app: the one place where the apps are joined together."""

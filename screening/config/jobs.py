@@ -1,0 +1,24 @@
+"""Celery's settings. The database holds the jobs; the broker only wakes the workers."""
+
+from typing import Any
+
+from screening.config.environment import data_folder, env
+
+EMBEDDED_BROKER_FILE = data_folder() / "broker.sqlite3"
+BROKER_IS_EMBEDDED = not env.str("CELERY_BROKER_URL", "")
+
+CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{EMBEDDED_BROKER_FILE}"
+CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
+    {}
+    if BROKER_IS_EMBEDDED
+    else {"visibility_timeout": 3600, "socket_timeout": 5, "socket_connect_timeout": 2}
+)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+# With a limit, the embedded transport waits a second between tasks.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0 if BROKER_IS_EMBEDDED else 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False

@@ -1,0 +1,1 @@
+"""Running the service: supervision, health, backup, integrity, retention and models."""

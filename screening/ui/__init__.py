@@ -1,0 +1,1 @@
+"""Page furniture shared by every app: navigation, form rendering and components."""

@@ -1,0 +1,70 @@
+"""The components that pages share. `docs/interface.md` shows how each is used."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.core.paginator import Page
+from django.forms import BoundField
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
+
+register = template.Library()
+
+
+@dataclass
+class Destination:
+    label: str
+    url: str
+    section: str
+    is_current: bool = False
+
+
+@register.simple_tag
+def navigation(request: HttpRequest) -> dict[str, list[Destination]]:
+    """The user's links by section. The longest one that leads to this page is marked current."""
+    role = getattr(request.user, "role", None)
+    links = [
+        Destination(str(link.label), reverse(link.url_name), link.section)
+        for link in settings.NAVIGATION
+        if role in link.roles
+    ]
+    if leading_here := [link for link in links if request.path.startswith(link.url)]:
+        max(leading_here, key=lambda link: len(link.url)).is_current = True
+    return {name: [link for link in links if link.section == name] for name in ("main", "settings")}
+
+
+@register.simple_tag
+def programme_name() -> str:
+    return str(settings.PROGRAMME_NAME)
+
+
+@register.simple_tag
+def badge(label: object, tone: str = "neutral") -> str:
+    return format_html('<span class="badge {}">{}</span>', tone, label)
+
+
+@register.inclusion_tag("components/empty_state.html")
+def empty_state(title: str, text: str = "", url: str = "", label: str = "") -> dict[str, str]:
+    return {"title": title, "text": text, "url": url, "label": label}
+
+
+@register.inclusion_tag("components/stat.html")
+def stat(
+    label: str, value: object, url: str = "", note: str = "", tone: str = ""
+) -> dict[str, Any]:
+    return {"label": label, "value": value, "url": url, "note": note, "tone": tone}
+
+
+@register.inclusion_tag("components/pagination.html", takes_context=True)
+def pagination(context: template.RequestContext, page: Page) -> dict[str, Any]:
+    numbers = page.paginator.get_elided_page_range(page.number, on_each_side=2, on_ends=1)
+    return {"page": page, "numbers": list(numbers), "query": context.request.GET}
+
+
+@register.filter
+def first_input_id(field: BoundField) -> str:
+    """Where an error summary's link lands. A group of choices has no input of its own."""
+    return field.id_for_label or f"{field.auto_id}_0"
