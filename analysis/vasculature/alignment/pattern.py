@@ -1,0 +1,116 @@
+"""A photograph's vessel centrelines: all that alignment needs, in about 10 kB."""
+
+import io
+from dataclasses import astuple, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from skimage.morphology import skeletonize
+
+from analysis.field_of_view import FieldOfView
+from analysis.result import Analysis
+from analysis.vasculature.ridges import long_pieces
+
+SIDE = 512
+
+_LEAST_POINTS = 150
+_MOST_POINTS = 20_000  # twice the densest tree; more is noise
+_LEAST_PIECE = 14  # pixels
+_VESSEL_LEVEL = 96  # under the usual threshold, since shrinking a map fades its finest vessels
+_REACH = 25  # pixels from a vessel within which the retina counts as seen
+
+
+@dataclass(frozen=True, eq=False)
+class VesselPattern:
+    """Points along the vessels, in pixels of the `SIDE`-pixel square round the field."""
+
+    points: NDArray[np.int16]  # (N, 2): x, y
+    angles: NDArray[np.uint8]  # (N,): direction across the vessel, in degrees from 0 to 179
+    field: FieldOfView
+    shows_disc: bool
+
+    @classmethod
+    def of(cls, analysis: Analysis) -> Self | None:
+        """The pattern in an analysed photograph, or None if it shows too few vessels."""
+        if analysis.field_of_view is None or "vessels" not in analysis.maps:
+            return None
+        shows_disc = analysis.disc is not None
+        return cls.from_map(analysis.maps["vessels"], analysis.field_of_view, shows_disc=shows_disc)
+
+    @classmethod
+    def from_map(
+        cls, vessel_map: NDArray[np.uint8], field: FieldOfView, *, shows_disc: bool = True
+    ) -> Self | None:
+        """The pattern in a square vessel probability map, or None if it has too few vessels."""
+        levels: NDArray[Any] = cv2.resize(vessel_map, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+        vessels = long_pieces(levels >= _VESSEL_LEVEL, _LEAST_PIECE)
+        rows, columns = np.nonzero(skeletonize(vessels))  # type: ignore[no-untyped-call]
+        if not _LEAST_POINTS <= len(rows) <= _MOST_POINTS:
+            return None
+        points = np.column_stack([columns, rows]).astype(np.int16)
+        return cls(points, _directions(vessels, rows, columns), field, shows_disc)
+
+    def to_bytes(self) -> bytes:
+        """The pattern for storage. It identifies an eye, so guard it as a photograph is guarded."""
+        stream = io.BytesIO()
+        steps = np.diff(self.points, axis=0, prepend=np.int16(0)).T.copy()  # these compress better
+        np.savez_compressed(
+            stream, steps=steps, angles=self.angles, field=astuple(self.field), disc=self.shows_disc
+        )
+        return stream.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes | memoryview) -> Self:
+        """The pattern that `to_bytes` stored."""
+        with np.load(io.BytesIO(stored)) as saved:
+            points = saved["steps"].T.cumsum(axis=0, dtype=np.int16)
+            field = FieldOfView(*saved["field"].tolist())
+            return cls(points, saved["angles"], field, bool(saved["disc"]))
+
+    @cached_property
+    def places(self) -> NDArray[np.float64]:
+        """(N, 2) points, measured from the middle of the field."""
+        return self.points - (SIDE - 1) / 2
+
+    @cached_property
+    def normals(self) -> NDArray[np.float64]:
+        """(N, 2) unit vectors across the vessel at each point."""
+        radians = np.radians(self.angles.astype(np.float64))
+        return np.column_stack([np.cos(radians), np.sin(radians)])
+
+    def nearest(self, places: NDArray[np.float64]) -> NDArray[np.int32]:
+        """The index of the point nearest each place, or -1 where no vessel is seen near it."""
+        columns, rows = (places + SIDE / 2 + 1).clip(0, SIDE + 1).astype(np.intp).T
+        return np.asarray(self._nearest[rows, columns])
+
+    @cached_property
+    def _nearest(self) -> NDArray[np.int32]:
+        """`nearest` for every pixel, with a border of -1."""
+        columns, rows = self.points.T
+        empty = np.ones((SIDE, SIDE), np.uint8)
+        empty[rows, columns] = 0
+        distance, labels = cv2.distanceTransformWithLabels(
+            empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
+        )
+        index = np.zeros(len(rows) + 1, np.int32)
+        index[labels[rows, columns]] = np.arange(len(rows))
+        hull = np.zeros_like(empty)
+        cv2.fillConvexPoly(hull, cv2.convexHull(self.points.astype(np.int32)), 1)
+        seen = (distance <= _REACH) & (hull > 0)
+        return np.pad(np.where(seen, index[labels], -1), 1, constant_values=-1)
+
+
+def _directions(
+    vessels: NDArray[np.bool_], rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> NDArray[np.uint8]:
+    """The direction in which the mask changes most round each point, from its structure tensor."""
+    smooth = cv2.GaussianBlur(vessels.astype(np.float32), (0, 0), 1)
+    dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    cosine, sine = (
+        cv2.GaussianBlur(part, (0, 0), 2.5)[rows, columns]
+        for part in (dx * dx - dy * dy, 2 * dx * dy)
+    )
+    return np.asarray(np.rint(np.degrees(np.arctan2(sine, cosine)) / 2) % 180, np.uint8)

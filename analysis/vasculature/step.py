@@ -1,0 +1,86 @@
+"""The vessel analysis that wraps every engine."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.field_of_view import FieldOfView, find_field_of_view
+from analysis.reading import Photograph
+from analysis.result import Analysis, Modality, QualityProblem, Verdict
+from analysis.vasculature import angiogram, modality, new_vessels
+from analysis.vasculature.catalogue import reference, segmenter
+from analysis.vasculature.features import features_of, standard_mask
+from analysis.vasculature.wavelet import boundary_of
+from analysis.vasculature.windows import window_features
+
+ENGINE = "vessels"  # named in results that no grading engine had a part in
+VERSION = "1"
+
+_ANGIOGRAM = "fluorescein angiogram: measured, but only a person can grade it"
+_MONOCHROME = "not in colour: only a person can grade a red-free or greyscale picture"
+
+
+def analyse_with_vessels(photograph: Photograph, grade: Callable[[], Analysis]) -> Analysis:
+    """Grade a colour photograph with `grade`, keep anything else from it, and measure vessels."""
+    if photograph.tags.fluorescein or modality.is_monochrome(photograph.pixels):
+        return measure_vessels(_without_grading(photograph))
+    return measure_vessels(grade())
+
+
+def measure_vessels(analysis: Analysis) -> Analysis:
+    """The analysis with the features of its vessel map, and the places that look like tangles."""
+    if "vessels" not in analysis.maps or analysis.field_of_view is None:
+        return analysis
+    mask = standard_mask(analysis.maps["vessels"])
+    boundary = boundary_of(mask)
+    measured = replace(analysis, features=features_of(mask, boundary))
+    known = reference().get(segmenter(analysis.engine, analysis.modality))
+    if known is None or measured.features is None:
+        return measured
+    tangle = new_vessels.TangleModel(**known["tangle"]).tangle(window_features(mask, boundary))
+    if analysis.verdict is Verdict.NORMAL:  # a mark would contradict "no retinopathy seen"
+        tangle = np.minimum(tangle, np.float32(-0.1))
+    return replace(
+        measured,
+        new_vessel_regions=new_vessels.regions(tangle, analysis.field_of_view, analysis.disc),
+        maps={**analysis.maps, "new_vessels": new_vessels.probability_map(tangle)},
+    )
+
+
+def _without_grading(photograph: Photograph) -> Analysis:
+    field = find_field_of_view(photograph.pixels, scale=photograph.scale)
+    other = Analysis(
+        engine=ENGINE,
+        model_version=VERSION,
+        width=photograph.width,
+        height=photograph.height,
+        modality=Modality.OTHER,
+        verdict=Verdict.UNKNOWN,
+        reasons=(_MONOCHROME,),
+        quality_problems=(QualityProblem.NOT_RETINA,),
+        field_of_view=field,
+    )
+    if not (photograph.tags.fluorescein or (field and _has_bright_vessels(photograph, field))):
+        return other
+    maps = {}
+    if field is not None:
+        maps["vessels"] = angiogram.segment_angiogram(*_square(photograph, field, angiogram.SIDE))
+    return replace(
+        other, modality=Modality.ANGIOGRAM, reasons=(_ANGIOGRAM,), quality_problems=(), maps=maps
+    )
+
+
+def _has_bright_vessels(photograph: Photograph, field: FieldOfView) -> bool:
+    share = modality.bright_line_share(*_square(photograph, field, modality.SIDE))
+    return share is not None and share >= modality.BRIGHT_LINE_SHARE
+
+
+def _square(
+    photograph: Photograph, field: FieldOfView, side: int
+) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """The field's green channel, and which of its pixels are retina."""
+    green = field.crop(cv2.extractChannel(photograph.pixels, 1), side, scale=photograph.scale)
+    return green, field.mask(photograph.width, photograph.height, side)
