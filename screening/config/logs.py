@@ -11,7 +11,8 @@ class JsonFormatter(logging.Formatter):
     """Leaves out the two places where identity leaks in: URLs and exception messages.
 
     A database error quotes the row it refused, and a path holds whatever was typed, so an
-    exception is logged by its type and stack, and a request by its route.
+    exception is logged by its type and stack, and a request by its route. Only the DEBUG
+    level, which is not for real patients, adds the exception's message.
     """
 
     def format(self, record: logging.LogRecord) -> str:
@@ -24,8 +25,10 @@ class JsonFormatter(logging.Formatter):
             **getattr(record, "fields", {}),
         }
         if record.exc_info and record.exc_info[0]:
-            kind, _error, stack = record.exc_info
+            kind, error, stack = record.exc_info
             line["error"] = f"{kind.__module__}.{kind.__qualname__}"
+            if logging.getLogger("screening").isEnabledFor(logging.DEBUG):
+                line["error_message"] = str(error)
             line["stack"] = [
                 f"{frame.f_code.co_filename}:{number} {frame.f_code.co_name}"
                 for frame, number in traceback.walk_tb(stack)

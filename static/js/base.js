@@ -1,0 +1,45 @@
+// What every page does: CSRF for scripts, menus, error focus, and copying a value.
+
+export function csrfToken() {
+  return document.querySelector('meta[name="csrf-token"]').content;
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(except)) menu.open = false;
+  }
+}
+
+function showConnectionLost(lost) {
+  document.getElementById("connection-lost").hidden = !lost;
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["X-CSRFToken"] = csrfToken();
+  // Polling is not activity: it must not keep an abandoned screen signed in.
+  if (!detail.triggeringEvent?.isTrusted) detail.headers["X-Background"] = "1";
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  if (detail.xhr.status) showConnectionLost(detail.xhr.status >= 500);
+});
+document.addEventListener("htmx:sendError", () => showConnectionLost(true));
+
+document.addEventListener("click", async ({ target }) => {
+  closeMenus(target);
+  const button = target.closest("[data-copy]");
+  if (button) {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
+    button.textContent = button.dataset.copied;
+  }
+});
+
+document.addEventListener("focusin", ({ target }) => closeMenus(target));
+
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  document.querySelector(".menu[open] > summary")?.focus();
+  closeMenus(null);
+});
+
+document.querySelector(".error-summary")?.focus();
