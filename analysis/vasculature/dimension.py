@@ -1,4 +1,4 @@
-"""Correlation dimension: how the number of vessel pixels near a vessel pixel grows with distance."""
+"""Correlation dimension: how the count of vessel pixels near one another grows with distance."""
 
 from functools import cache
 from typing import Any

@@ -5,6 +5,7 @@ from importlib import import_module
 import click
 
 COMMANDS = {
+    "study": "Test whether vessel shape tells two classes of eye apart.",
     "adduser": "Add a member of staff, and optionally an API token.",
 }
 
