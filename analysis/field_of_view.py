@@ -45,7 +45,11 @@ class FieldOfView:
 
         `scale` is original pixels per pixel of `pixels`, for a picture decoded at reduced size.
         """
-        x, y, radius = (self.x + 0.5) / scale - 0.5, (self.y + 0.5) / scale - 0.5, self.radius / scale
+        x, y, radius = (
+            (self.x + 0.5) / scale - 0.5,
+            (self.y + 0.5) / scale - 0.5,
+            self.radius / scale,
+        )
         while 2 * radius / side >= 2:  # halve first, or fine detail would alias
             height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
             even = pixels[: 2 * height, : 2 * width]
@@ -65,11 +69,14 @@ class FieldOfView:
         matrix = np.array([[step, 0, left], [0, step, top]])
         return cv2.warpAffine(square, matrix, (width, height), flags=cv2.INTER_LINEAR)
 
-    def mask(self, width: int, height: int, side: int) -> NDArray[np.bool_]:
-        """Which pixels of the square lie inside both the circle and a (height, width) original."""
+    def mask(self, width: int, height: int, side: int, *, reach: float = 1.0) -> NDArray[np.bool_]:
+        """Which pixels of the square lie inside both the circle and a (height, width) original.
+
+        `reach` is the share of the radius that counts.
+        """
         circle = np.zeros((side, side), np.uint8)
         centre = round((side - 1) * 8)
-        cv2.circle(circle, (centre, centre), side * 8, 1, cv2.FILLED, shift=4)
+        cv2.circle(circle, (centre, centre), round(side * 8 * reach), 1, cv2.FILLED, shift=4)
         left, top = self.to_square(0, 0, side)
         right, bottom = self.to_square(width - 1, height - 1, side)
         circle[: max(0, int(np.ceil(top)))] = circle[max(0, int(bottom) + 1) :] = 0
@@ -111,7 +118,9 @@ def _outline(small: NDArray[Any]) -> NDArray[np.float64] | None:
     corners = small[[0, 0, -1, -1], [0, -1, 0, -1]].astype(int)
     border = np.median(corners, axis=0)
     black = float(np.percentile(brightest, 1))
-    if border.max() > 60 and np.ptp(border) < 12:  # a white or grey surround, perhaps round a black one
+    if (
+        border.max() > 60 and np.ptp(border) < 12
+    ):  # a white or grey surround, perhaps round a black one
         surround = (cv2.absdiff(brightest, np.full_like(brightest, border.max())) < 16) & (
             brightest - darkest < 16
         )
@@ -121,7 +130,7 @@ def _outline(small: NDArray[Any]) -> NDArray[np.float64] | None:
     elif border.max() > 60 or (np.ptp(border) > 20 and black > 20):  # retina to the very corners
         black = 0
     black = min(black, 40)
-    level = black + np.clip(0.06 * (np.percentile(brightest, 80) - black), 2, 12)
+    level = black + np.clip(0.1 * (np.percentile(brightest, 80) - black), 2, 24)
     lit = cv2.morphologyEx((brightest > level).astype(np.uint8), cv2.MORPH_OPEN, np.ones((5, 5)))
     contours, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not contours:
@@ -152,7 +161,7 @@ def _fit_rim(outline: NDArray[np.float64], width: int, height: int) -> tuple[flo
     beyond = np.linalg.norm(outline - centres[:, None], axis=2) - radii[:, None]
     follows = np.abs(beyond[:, ~on_edge]) < _RIM_TOLERANCE
     votes = follows.sum(axis=1) - 2 * (beyond > 0.06 * radii[:, None]).sum(axis=1)
-    votes[radii > 1.3 * enclosing] = 0
+    votes[radii > 1.02 * enclosing] = 0  # the flat side of a stretched field
     best = int(votes.argmax())
     if votes[best] < max(30, 0.25 * len(rim)):
         return x, y, enclosing

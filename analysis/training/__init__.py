@@ -1,0 +1,1 @@
+"""Builds the engines' weights from labelled folders. Only this package imports torch."""

@@ -1,0 +1,153 @@
+"""The network: one encoder shared by lesions, vessels, landmarks, grade and quality."""
+
+from typing import NamedTuple
+
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from analysis.learned.layout import FINDINGS, GRADES, LANDMARKS, MAPS
+from analysis.result import LESION_KINDS
+
+_LESION_PHASES = 4 * len(LESION_KINDS)
+
+
+class Logits(NamedTuple):
+    maps: Tensor
+    """(N, 4 * len(MAPS), H/2, W/2): each map as the four phases that `pixel_shuffle` interleaves."""
+    landmarks: Tensor
+    findings: Tensor
+
+
+class RemoveCamera(nn.Module):
+    """Contrast against the local background, at one overall strength.
+
+    This takes out the camera's colour, vignetting and haze, so that the grade cannot depend on
+    them. What was taken out is returned too, since quality does depend on it.
+    """
+
+    OFFSET = 16.0  # grey levels; keeps a nearly empty blue channel from becoming pure noise
+
+    def __init__(self) -> None:
+        super().__init__()
+        bell = torch.exp(-0.5 * (torch.arange(-6, 7) / 2.2) ** 2)
+        self.bell: Tensor
+        self.register_buffer("bell", (bell / bell.sum()).repeat(4, 1, 1, 1), persistent=False)
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """(N, 3, H, W) grey levels to the contrast image and a (N, 4, H/16, W/16) appearance."""
+        lit = (pixels[:, :1] + pixels[:, 1:2] - 4).clamp(0, 1)
+        lifted = (pixels + self.OFFSET) * lit
+        quarter, quarter_lit = functional.avg_pool2d(lifted, 4), functional.avg_pool2d(lit, 4)
+        coarse = functional.avg_pool2d(torch.cat([quarter, quarter_lit], 1), 4)
+        smooth = functional.conv2d(coarse, self.bell, padding=(0, 6), groups=4)
+        smooth = functional.conv2d(smooth, self.bell.transpose(2, 3), padding=(6, 0), groups=4)
+        gain = (smooth[:, 3:] + 1e-4) / (smooth[:, :3] + 1e-2)
+        green = quarter[:, 1:2] * _enlarge(gain[:, 1:2], 4) - quarter_lit
+        spread = green.abs().clamp(max=0.15).mean((2, 3), keepdim=True)
+        strength = 0.6 / (spread / (quarter_lit.mean((2, 3), keepdim=True) + 1e-3) + 0.01)
+        contrast = lifted * _enlarge(gain * strength, 16) - lit * strength
+        appearance = torch.cat([coarse[:, :3] / 64, coarse[:, 3:] * strength / 16], 1)
+        return contrast.clamp(-8, 8), appearance
+
+
+class Network(nn.Module):
+    """A timm encoder, a light U-Net decoder, and heads that read the decoder's own lesion maps."""
+
+    def __init__(self, backbone: str, *, width: int = 16, pretrained: bool = False) -> None:
+        super().__init__()
+        # Symmetric padding exports without separate Pad nodes.
+        options = {"pad_type": ""} if backbone.startswith("tf_") else {}
+        self.remove_camera = RemoveCamera()
+        self.encoder = timm.create_model(
+            backbone, pretrained=pretrained, features_only=True, drop_path_rate=0.1, **options
+        )
+        channels = list(self.encoder.feature_info.channels())
+        self.stem = None
+        if len(channels) == 4:  # the encoder starts at a quarter size, too coarse for dots
+            self.stem = nn.Sequential(_block(3, width, stride=2), _block(width, width))
+            channels.insert(0, width)
+        widths = [width, 2 * width, 3 * width, 6 * width, 8 * width]
+        self.lateral = nn.ModuleList(map(_project, channels, widths))
+        self.narrow = nn.ModuleList(map(_project, widths[1:], widths))
+        self.merge = nn.ModuleList(map(_block, widths, widths))
+        self.maps = nn.Conv2d(width, 4 * len(MAPS), 1)
+        self.landmarks = nn.Sequential(
+            _block(widths[3], 32), nn.Conv2d(32, len(LANDMARKS), 3, padding=1)
+        )
+        self.signs = nn.Sequential(
+            _project(channels[-1] + 2 * len(LESION_KINDS), 256), nn.ReLU(), _block(256, 256, size=1)
+        )
+        self.attention = nn.Conv2d(256, 1, 1)
+        self.grades = nn.Sequential(nn.Dropout(0.2), nn.Linear(3 * 256, len(GRADES)))
+        self.look = nn.Sequential(_block(4, 16, stride=2), _block(16, 32, stride=2), _block(32, 64))
+        self.whole = _block(channels[-1], 192, size=1)
+        self.picture = nn.Sequential(
+            nn.Linear(192 + 2 * 64, 128), nn.ReLU(), nn.Linear(128, len(FINDINGS) - len(GRADES))
+        )
+        for rare in (self.maps, self.landmarks[-1]):
+            nn.init.constant_(rare.bias, -5.0)
+
+    def forward(self, pixels: Tensor) -> Logits:
+        """`pixels` is (N, H, W, 3) uint8 RGB, black outside the field, sides divisible by 32."""
+        with torch.autocast(pixels.device.type, enabled=False):
+            contrast, appearance = self.remove_camera(pixels.permute(0, 3, 1, 2).float())
+        contrast = contrast.contiguous(memory_format=torch.channels_last)
+        features = self.encoder(contrast)
+        if self.stem is not None:
+            features = [self.stem(contrast), *features]
+        decoded = self._decode(features)
+        maps = self.maps(decoded[0])
+        grades = self._grade(features[-1], maps[:, :_LESION_PHASES].detach())
+        look = self.look(appearance)
+        summary = [self.whole(features[-1]).mean((2, 3)), look.mean((2, 3)), look.amax((2, 3))]
+        findings = torch.cat([grades, self.picture(torch.cat(summary, 1))], 1)
+        return Logits(maps, self.landmarks(decoded[3]), findings)
+
+    def _decode(self, features: list[Tensor]) -> list[Tensor]:
+        """Decoder features, finest first."""
+        decoded = [self.merge[-1](self.lateral[-1](features[-1]))]
+        for level in reversed(range(len(features) - 1)):
+            above = functional.interpolate(self.narrow[level](decoded[0]), scale_factor=2.0)
+            joined = functional.relu(self.lateral[level](features[level]) + above)
+            decoded.insert(0, self.merge[level](joined))
+        return decoded
+
+    def _grade(self, deepest: Tensor, lesions: Tensor) -> Tensor:
+        """One lesion anywhere decides grades 1 and 2, so pool by maximum as well as by mean."""
+        peaks = functional.max_pool2d(lesions, 4).sigmoid()
+        evidence = [functional.max_pool2d(peaks, 4), functional.avg_pool2d(peaks, 4).sqrt()]
+        by_kind = [each.unflatten(1, (len(LESION_KINDS), 4)).mean(2) for each in evidence]
+        signs = self.signs(torch.cat([deepest, *(8 * each for each in by_kind)], 1))
+        weights = self.attention(signs).flatten(2).softmax(2)
+        cells = signs.flatten(2)
+        pooled = [cells.mean(2), (cells * weights).sum(2), cells.amax(2) / 4]
+        return self.grades(torch.cat(pooled, 1))
+
+
+class Deployed(nn.Module):
+    """The network with its outputs as `analysis.learned.layout.Outputs` describes them."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logits = self.network(pixels)
+        levels = (logits.maps.float().sigmoid() * 255 + 0.5).to(torch.uint8)
+        maps = functional.pixel_shuffle(levels, 2)
+        return maps, logits.landmarks.float().sigmoid(), logits.findings.float()
+
+
+def _block(inputs: int, outputs: int, *, stride: int = 1, size: int = 3) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, size, stride, size // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def _project(inputs: int, outputs: int) -> nn.Sequential:
+    return _block(inputs, outputs, size=1)[:2]
+
+
+def _enlarge(image: Tensor, factor: float) -> Tensor:
+    return functional.interpolate(image, scale_factor=float(factor), mode="bilinear")
