@@ -12,6 +12,9 @@ APPS = [
     "screening.ui",
     "screening.accounts",
     "screening.audit",
+    "screening.patients",
+    "screening.imaging",
+    "screening.processing",
 ]
 
 NAVIGATION: list[Link] = [
@@ -28,9 +31,40 @@ HOMES = {
 # Called with a visit, inside the caller's transaction, whenever something about it changes.
 VISIT_CHANGED = ""
 
+# (user, visit) -> whether the machine's result must stay hidden from that user.
+MACHINE_RESULT_HIDDEN = ""
+
+# () -> the version of the grading protocol in force, which each machine result records.
+PROTOCOL_VERSION = ""
+
+# (name) -> (engine, model file or None); "" names the model in service.
+LOCATE_MODEL = ""
+
+# () -> the names of the candidate models that also analyse each new photograph.
+SHADOW_MODELS = ""
+
+# (request, patient) -> HTML for the person's page: its main column, and its side column.
+PATIENT_PANELS: list[str] = [
+    # Top to bottom.
+]
+PATIENT_SIDE_PANELS: list[str] = [
+    # Top to bottom.
+]
+
+# (request, visit) -> HTML for the visit's page, and a line for the visit in the timeline.
+VISIT_PANELS: list[str] = [
+    # Top to bottom.
+]
+VISIT_SUMMARIES: list[str] = [
+    # Left to right.
+]
+
 DUTIES: list[Duty] = [
     Duty("screening.audit.chain.seal", seconds=10),
 ]
+
+# Called once when the whole service starts, before any work is taken up.
+ON_START: list[str] = []
 
 SERVICES: list[Service] = [
     # Each is off until its variable is set.
