@@ -1,0 +1,1 @@
+"""Photographs: their originals, derivatives, cameras and holds."""

@@ -1,0 +1,31 @@
+"""Which engine and weights analyse a job, as the settings name them."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.utils.module_loading import import_string
+
+from analysis import pipeline
+from screening.processing.models import Analysis
+
+
+def locate(shadow_model: str = "") -> tuple[str, Path | None]:
+    """The engine and its folder of weights (None for those shipped); "" is the one in service."""
+    if settings.LOCATE_MODEL:
+        found: tuple[str, Path | None] = import_string(settings.LOCATE_MODEL)(shadow_model)
+        return found
+    return settings.ENGINE or pipeline.DEFAULT_ENGINE, None
+
+
+def shadow_models() -> list[str]:
+    """The candidates that also analyse each new photograph."""
+    return list(import_string(settings.SHADOW_MODELS)()) if settings.SHADOW_MODELS else []
+
+
+def protocol_version() -> str:
+    return str(import_string(settings.PROTOCOL_VERSION)()) if settings.PROTOCOL_VERSION else ""
+
+
+def version_in_service() -> str:
+    """The model that gave the latest result."""
+    return Analysis.objects.order_by("pk").values_list("model_version", flat=True).last() or ""

@@ -1,0 +1,245 @@
+"""The one way in. Page, batch, API, folder and DICOM receiver all call `accept`."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, timedelta
+from errno import EDQUOT, ENOSPC
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from screening.accounts.models import Site, User
+from screening.imaging import cameras, holds, originals
+from screening.imaging.models import Camera, HoldReason, Photograph, Source
+from screening.patients.models import Eye, Patient, Visit
+from screening.patients.models.patient import PatientQuerySet
+from screening.patients.pathway import visit_changed
+from screening.patients.services import lock_patient, open_visit
+from screening.processing import identity, jobs, repeats
+from screening.processing.identity import Claim, Doubt
+from screening.processing.models import Priority
+
+if TYPE_CHECKING:
+    from analysis.reading import Header
+
+logger = logging.getLogger(__name__)
+
+_UNATTENDED = (Source.FOLDER, Source.DICOM)
+_OLDEST_BELIEVED = timedelta(days=365)
+
+
+class Refused(Exception):
+    """The file was not stored. The message names it and the cause."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(f"{name}: {cause}")
+        self.cause = cause
+
+
+class NotStored(Refused):
+    """The fault is the service's, so the sender should keep the file and try again."""
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """A file, whose name may include folders, and whatever its sender states about it."""
+
+    file: File[Any]
+    source: str
+    user: User | None = None
+    site: Site | None = None
+    visit: Visit | None = None
+    patient: Patient | None = None
+    claim: Claim = Claim()
+    camera: Camera | None = None
+    path: str = ""
+    bulk: bool = False
+
+    @property
+    def name(self) -> str:
+        return printable(self.path or self.file.name or "")
+
+    @property
+    def home(self) -> Site:
+        """Where a photograph waits if its person is not found."""
+        return self.site or (self.user.home_site if self.user else Site.objects.default())
+
+    @property
+    def register(self) -> PatientQuerySet:
+        """The people it may be filed under: the sender's own."""
+        if self.user:
+            return Patient.objects.visible_to(self.user)
+        return Patient.objects.filter(site=self.site) if self.site else Patient.objects.all()
+
+
+@dataclass(frozen=True)
+class Accepted:
+    photograph: Photograph
+    created: bool
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A file known to be a whole photograph."""
+
+    content: File[bytes]
+    header: Header
+    sha256: str
+
+    @property
+    def device(self) -> dict[str, str]:
+        signs = {sign: getattr(self.header.tags, sign) for sign in ("make", "model", "serial")}
+        return {sign: printable(value)[:100] for sign, value in signs.items() if value}
+
+
+def accept(arrival: Arrival) -> Accepted:
+    """Store, file and queue a photograph, or raise `Refused`. On return it cannot be lost."""
+    checked = check(arrival.file, arrival.name)
+    with storing(arrival.name):
+        originals.store(checked.sha256, checked.content)
+    camera, claim = describe(arrival, checked)
+    with transaction.atomic():
+        patient = arrival.visit.patient if arrival.visit else arrival.patient
+        patient = patient or arrival.register.identified_by(claim.identifier)
+        if patient:
+            lock_patient(patient)
+        if earlier := _stored_before(checked.sha256, patient, arrival.home, claim):
+            _question_eye(earlier, claim)
+            return Accepted(earlier, created=False)
+        return Accepted(_file(arrival, checked, camera, claim, patient), created=True)
+
+
+def check(file: File[Any], name: str) -> Checked:
+    from analysis import reading
+
+    try:
+        if file.size > reading.MAX_BYTES:
+            raise reading.UnreadableError(reading.Refusal.TOO_LARGE)
+        file.seek(0)
+        data = file.read()
+        header = reading.inspect(data)
+    except reading.UnreadableError as error:
+        raise Refused(name, str(error)) from None
+    content = ContentFile(data)
+    return Checked(content, header, originals.digest(content))
+
+
+def describe(arrival: Arrival, checked: Checked) -> tuple[Camera | None, Claim]:
+    """The camera, and the sender's word completed from the tags and the name."""
+    sites = arrival.user.site_ids if arrival.user else [arrival.site] if arrival.site else None
+    known = Camera.objects.filter(active=True, **({"site__in": sites} if sites else {}))
+    camera = cameras.recognise(list(known), checked.device, arrival.name, arrival.camera)
+    claim = arrival.claim
+    if arrival.source == Source.FOLDER:
+        claim = claim.filled_from(identity.claim_of_name(arrival.name, camera, arrival.register))
+    return camera, claim.filled_from(identity.claim_of_tags(checked.header.tags))
+
+
+@contextmanager
+def storing(name: str) -> Iterator[None]:
+    """Turn any storage backend's failure into a refusal that says to try again."""
+    try:
+        yield
+    except Exception as error:
+        logger.error("A file could not be stored: %s", type(error).__name__)
+        if isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):
+            cause = _("not stored, because the storage is full. Keep the file and tell your admin")
+        else:
+            cause = _("not stored, because the storage cannot be reached. Try again shortly")
+        raise NotStored(name, cause) from error
+
+
+def printable(text: str) -> str:
+    """Names and tags can hold control characters and broken encodings that a database refuses."""
+    return "".join(character for character in text if character.isprintable())
+
+
+def _stored_before(
+    sha256: str, patient: Patient | None, site: Site, claim: Claim
+) -> Photograph | None:
+    """This file as already filed for this person, or as already sent with this very ID."""
+    copies = Photograph.objects.filter(sha256=sha256).order_by("pk")
+    if patient:
+        return copies.filter(visit__patient=patient).first()
+    return copies.filter(site=site, stated_identifier=_storable(claim.identifier)).first()
+
+
+def _question_eye(earlier: Photograph, claim: Claim) -> None:
+    """The same file sent as the other eye means that one of the two statements is wrong."""
+    settled = earlier.set_aside_at or earlier.holds.filter(resolved_by__isnull=False).exists()
+    if claim.eye and earlier.eye and claim.eye != earlier.eye and not settled:
+        detail = _("The same file was sent again as: %(eye)s.") % {"eye": Eye(claim.eye).label}
+        holds.place(earlier, HoldReason.EYE_MISMATCH, detail)
+        if earlier.visit:
+            visit_changed(earlier.visit)
+
+
+def _file(
+    arrival: Arrival, checked: Checked, camera: Camera | None, claim: Claim, patient: Patient | None
+) -> Photograph:
+    header = checked.header
+    visit = arrival.visit or (patient and open_visit(arrival.user, patient, _day(arrival, claim)))
+    photograph = Photograph.objects.create(
+        visit=visit,
+        site_id=visit.site_id if visit else arrival.home.pk,
+        eye=claim.eye,
+        field=claim.field,
+        camera=camera,
+        device=checked.device,
+        taken_at=claim.taken_at,
+        uploaded_by=arrival.user,
+        source=arrival.source,
+        stated_identifier=_storable(claim.identifier),
+        file_name=PurePosixPath(arrival.name).name[-255:],
+        original=originals.key(checked.sha256),
+        sha256=checked.sha256,
+        size=checked.content.size,
+        format=header.format,
+        width=header.width,
+        height=header.height,
+    )
+    holds.audit(arrival.user, "photograph.received", photograph, source=str(arrival.source))
+    for reason, detail in (
+        *identity.doubts_about_person(patient, claim, header.tags),
+        *identity.doubts_about_eye(claim, header.tags),
+        *(doubts_about_date(claim) if arrival.source in _UNATTENDED else ()),
+    ):
+        holds.place(photograph, reason, printable(detail))
+    _hold_copies(photograph)
+    jobs.queue(photograph, Priority.BULK if arrival.bulk else Priority.AT_CAMERA)
+    if visit:
+        visit_changed(visit)
+    return photograph
+
+
+def _day(arrival: Arrival, claim: Claim) -> date:
+    """A date from the camera's clock picks the visit only where no person is there to say."""
+    taken_at = claim.taken_at if arrival.source in _UNATTENDED else arrival.claim.taken_at
+    return min(timezone.localdate(taken_at), timezone.localdate())
+
+
+def doubts_about_date(claim: Claim) -> Iterator[Doubt]:
+    """A camera whose clock has been reset would otherwise hide a visit in the past."""
+    today, day = timezone.localdate(), timezone.localdate(claim.taken_at)
+    if not today - _OLDEST_BELIEVED <= day <= today:
+        yield HoldReason.DATE_DOUBTFUL, _("The camera dated it %(date)s.") % {"date": day}
+
+
+def _hold_copies(photograph: Photograph) -> None:
+    filed = Photograph.objects.current().filter(sha256=photograph.sha256, visit__isnull=False)
+    if photograph.visit:
+        for copy in filed.exclude(pk=photograph.pk):
+            repeats.hold_both(photograph, copy)
+
+
+def _storable(identifier: str) -> str:
+    return printable(identifier)[:64]
