@@ -15,6 +15,7 @@ APPS = [
     "screening.patients",
     "screening.imaging",
     "screening.processing",
+    "screening.review",
 ]
 
 NAVIGATION: list[Link] = [
@@ -32,10 +33,10 @@ HOMES = {
 VISIT_CHANGED = ""
 
 # (user, visit) -> whether the machine's result must stay hidden from that user.
-MACHINE_RESULT_HIDDEN = ""
+MACHINE_RESULT_HIDDEN = "screening.review.blinding.machine_hidden"
 
 # () -> the version of the grading protocol in force, which each machine result records.
-PROTOCOL_VERSION = ""
+PROTOCOL_VERSION = "screening.review.protocol.version"
 
 # (name) -> (engine, model file or None); "" names the model in service.
 LOCATE_MODEL = ""

@@ -28,6 +28,12 @@ class Circumstances:
     earlier_ungradable: bool = False
 
 
+def is_complete(pictures: Sequence[Picture], eyes: Sequence[str], fields_per_eye: int) -> bool:
+    """`eyes` are those to be screened: both, unless one is excused."""
+    required = {(eye, field) for eye in eyes for field in FIELDS[:fields_per_eye]}
+    return bool(required) and required <= {(picture.eye, picture.field) for picture in pictures}
+
+
 def may_clear(
     pictures: Sequence[Picture],
     circumstances: Circumstances,
@@ -35,11 +41,8 @@ def may_clear(
     eyes: Sequence[str],
     fields_per_eye: int,
 ) -> bool:
-    """`eyes` are those to be screened: both, unless one is excused."""
-    required = {(eye, field) for eye in eyes for field in FIELDS[:fields_per_eye]}
     return (
-        bool(required)
+        is_complete(pictures, eyes, fields_per_eye)
         and circumstances == Circumstances()
         and all(picture.normal and not picture.held for picture in pictures)
-        and required <= {(picture.eye, picture.field) for picture in pictures}
     )

@@ -15,6 +15,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from math import log
 
 import numpy as np
@@ -90,17 +91,20 @@ def cases_needed(counts: Counter[tuple[bool, float]], floor: float) -> int:
     )
 
 
-def excess_misses(audits: Iterable[Audit], floor: float, *, start: float = 0.0) -> float:
-    """Misses beyond the floor's allowance, in the worst run that ends with the latest case.
+def excess_misses(audits: Iterable[Audit], floor: float) -> list[float]:
+    """After each visit in turn, the misses beyond the floor's allowance in the worst run up to it.
 
     This is a CUSUM. It never goes below zero, so old successes buy no credit against a fall.
     """
-    excess = start
-    for audit in audits:
-        excess = max(0.0, excess + audit.weight * (1 if audit.missed else -(1 - floor) / floor))
-    return excess
+    steps = (audit.weight * (1 if audit.missed else -(1 - floor) / floor) for audit in audits)
+    return list(accumulate(steps, lambda excess, step: max(0.0, excess + step), initial=0.0))
 
 
 def has_fallen(audits: Iterable[Audit], floor: float) -> bool:
-    """`audits` must be in the order of the visits."""
-    return excess_misses(audits, floor) > EXCESS_MISSES
+    """Whether any run of these visits, in the order they took place, holds too many misses."""
+    return max(excess_misses(audits, floor)) > EXCESS_MISSES
+
+
+def is_falling(audits: Iterable[Audit], floor: float) -> bool:
+    """Whether the run that ends with the latest visit does."""
+    return excess_misses(audits, floor)[-1] > EXCESS_MISSES

@@ -66,6 +66,11 @@ def add_months(day: date, months: int) -> date:
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
+def next_working_day(day: date) -> date:
+    """Monday to Friday. Public holidays count as working days, which errs on the early side."""
+    return day + timedelta(days={calendar.FRIDAY: 3, calendar.SATURDAY: 2}.get(day.weekday(), 1))
+
+
 def plan_for(action: Action, rules: Rules, *, months: int = 0) -> Plan:
     """The programme's usual timing for an action; `months` replaces an interval."""
     if action is Action.RECALL:

@@ -1,0 +1,1 @@
+"""What follows from a grade: outcomes, referrals, and the obligations that track them."""

@@ -1,0 +1,74 @@
+"""Makes everything that follows from a visit agree with the facts.
+
+Nothing here reacts to an event. Each step compares what should exist with what does, so running it
+twice, late or after a crash gives the same state.
+"""
+
+from django.db import transaction
+from django.db.models import Q
+
+from screening.followup.models import Obligation, Outcome, Referral
+from screening.followup.pathway import obligations, outcomes, referring
+from screening.followup.recall.visits import visit_happened
+from screening.patients.models import Patient, Visit
+from screening.patients.pathway import lock_visit
+from screening.review import cases
+from screening.review.models import Case, Protocol
+
+
+@transaction.atomic(savepoint=False)
+def reconcile(visit: Visit) -> None:
+    """The function behind `screening.patients.pathway.visit_changed`."""
+    visit = Visit.objects.get(pk=visit.pk)
+    visit.patient = patient = _locked(visit.patient_id)
+    protocol = Protocol.objects.current()
+    case = _follow(visit, protocol)
+    if case is not None:
+        if case.final_grade_id:
+            _recheck_later_clearances(visit, protocol)
+        _settle(patient, protocol)
+    visit_happened(visit)
+
+
+@transaction.atomic(savepoint=False)
+def patient_changed(patient: Patient) -> None:
+    """After a change to a person's entry in the register."""
+    _settle(_locked(patient.pk), Protocol.objects.current())
+
+
+def _locked(patient_id: int) -> Patient:
+    return Patient.objects.select_for_update(no_key=True).get(pk=patient_id)
+
+
+def _follow(visit: Visit, protocol: Protocol) -> Case | None:
+    case = cases.bring_up_to_date(visit, protocol)
+    if case is not None and (case.round > 1 or case.grades.exists() or case.cleared_at):
+        outcomes.follow_case(case, protocol)
+        referring.follow_case(case)
+    return case
+
+
+def _recheck_later_clearances(visit: Visit, protocol: Protocol) -> None:
+    """A grade given late, or corrected, may be the history that forbids a later clearance."""
+    later = Visit.objects.filter(
+        patient=visit.patient, date__gte=visit.date, case__cleared_at__isnull=False
+    )
+    for cleared in later:
+        lock_visit(cleared)
+        _follow(cleared, protocol)
+        visit_happened(cleared)
+
+
+def _settle(patient: Patient, protocol: Protocol) -> None:
+    _gather(patient)
+    position = outcomes.Position.of(patient)
+    owed = obligations.update(patient, position, protocol)
+    outcomes.apply_to_register(patient, position, owed)
+
+
+def _gather(patient: Patient) -> None:
+    """When records are merged or parted the visits move, and these rows go with them."""
+    strayed = Q(visit__patient=patient) & ~Q(patient=patient)
+    Outcome.objects.filter(strayed).update(patient=patient, in_force=False)
+    Referral.objects.filter(strayed).update(patient=patient)
+    Obligation.objects.filter(strayed).update(patient=patient)

@@ -1,0 +1,1 @@
+"""Grading: queues, claims, grades, arbitration, and the autonomy the machine earns."""

@@ -1,0 +1,26 @@
+"""Chance, in one place."""
+
+import random
+
+from screening.review.models import Case, Protocol
+
+
+def draw() -> float:
+    return random.random()
+
+
+def draw_for_blind_sample(case: Case, protocol: Protocol) -> None:
+    """Drawn when the first photograph arrives, before the machine has said anything."""
+    case.draw = draw()
+    case.clearable_probability = protocol.blind_share
+    _sample(case, protocol.blind_share)
+
+
+def thin_to_audit_share(case: Case) -> None:
+    """Keep only the audit share of the visits that the machine may clear, on the same draw."""
+    _sample(case, case.clearable_probability)
+
+
+def _sample(case: Case, probability: float) -> None:
+    case.probability = probability
+    case.sampled = case.draw < probability
