@@ -16,6 +16,7 @@ APPS = [
     "screening.imaging",
     "screening.processing",
     "screening.review",
+    "screening.followup",
 ]
 
 NAVIGATION: list[Link] = [
@@ -31,6 +32,12 @@ HOMES = {
 
 # Called with a visit, inside the caller's transaction, whenever something about it changes.
 VISIT_CHANGED = ""
+
+# Each is called with a person, inside the caller's transaction, when their entry changes.
+PERSON_CHANGED = [
+    "screening.followup.pathway.reconcile.patient_changed",
+    "screening.followup.recall.people.follow_person",
+]
 
 # (user, visit) -> whether the machine's result must stay hidden from that user.
 MACHINE_RESULT_HIDDEN = "screening.review.blinding.machine_hidden"

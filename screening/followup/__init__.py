@@ -1,0 +1,1 @@
+"""What follows from a result: referrals, recall, letters and the failsafe lists."""

@@ -1,0 +1,1 @@
+"""Letters: when each is written, its words, and sending it by post or email."""

@@ -1,0 +1,1 @@
+"""Call and recall: invitations, clinics, appointments and due dates."""

@@ -1,0 +1,33 @@
+"""Keeps a person's offers, letters and due date in step with their entry in the register."""
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from screening.followup.letters.queue import cancel_unwanted
+from screening.followup.models import Invitation, Letter, OfferResult
+from screening.followup.recall import pregnancy
+from screening.followup.recall.due import kind_for
+from screening.followup.recall.invitations import close_invitation
+from screening.patients.models import Absence, Patient, Status
+from screening.patients.register.status import GONE, first_due, lock_person, set_next_due
+
+
+def follow_person(patient: Patient) -> None:
+    """Compares what should be with what is, so it may be run at any time."""
+    lock_person(patient)
+    today, kind = timezone.localdate(), kind_for(patient)
+    offers = list(Invitation.objects.open().filter(patient=patient).order_by("pk"))
+    fitting = [offer for offer in offers if offer.kind == kind]
+    # Merged records can bring two offers. One with an appointment is the one the person knows of.
+    kept = max(fitting, key=lambda offer: offer.appointments.all().booked().exists(), default=None)
+    for offer in offers:
+        if offer != kept:
+            close_invitation(offer, OfferResult.WITHDRAWN)
+    cancel_unwanted(Letter.objects.filter(patient=patient))
+    if patient.status in GONE or patient.merged_into_id:
+        Absence.objects.filter(patient=patient, settled_on=None).update(settled_on=today)
+    if kind is None:
+        return
+    if patient.status == Status.ELIGIBLE and patient.due_on is None:
+        set_next_due(patient, first_due(patient.date_of_birth, today), reason=_("Eligible"))
+    pregnancy.bring_forward(patient, today)

@@ -1,0 +1,1 @@
+"""Keeping the register: statuses, due dates, import and export, duplicates and merging."""
