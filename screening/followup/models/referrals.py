@@ -89,7 +89,7 @@ class ReferralStep(Permanent):
 
     referral = models.ForeignKey(Referral, models.PROTECT, related_name="steps")
     state = models.CharField(max_length=12, choices=ReferralState)
-    urgency = models.CharField(max_length=8, choices=labels.ACTION_CHOICES)
+    urgency = models.CharField(max_length=12, choices=labels.ACTION_CHOICES)
     on = models.DateField(default=timezone.localdate)
     by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     note = models.TextField(blank=True)
