@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import TypeVar
 
@@ -15,6 +15,10 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ITEMS_WORTH_A_PROCESS = 8
+
+
+class BatchError(RuntimeError):
+    """A process died, so the batch cannot be finished."""
 
 
 def run(
@@ -32,7 +36,10 @@ def run(
     use_one_thread()
     results = _in_processes(function, items, jobs) if jobs > 1 else map(function, items)
     progress = tqdm(results, description, total=len(items), unit="image", mininterval=0.5)
-    yield from progress
+    try:
+        yield from progress
+    except BrokenExecutor as error:
+        raise BatchError("A process was killed, perhaps for memory: try fewer --jobs.") from error
 
 
 def _in_processes(

@@ -26,7 +26,7 @@ class EngineError(RuntimeError):
 
 
 def check(engine: str = DEFAULT_ENGINE, model: Path | None = None) -> None:
-    """Load the engine's weights, from the folder `model` if given, or raise `EngineError`."""
+    """Load the engine's weights, from the file `model` if given, or raise `EngineError`."""
     try:
         _module(engine).check(model)
     except (OSError, ValueError) as error:
@@ -44,9 +44,10 @@ def analyse(
     source: Source | Photograph, *, engine: str = DEFAULT_ENGINE, model: Path | None = None
 ) -> Analysis:
     """Analyse a path, a file's bytes or a photograph already decoded."""
+    from analysis.vasculature.step import analyse_with_vessels
+
     photograph = load(source, engine=engine) if isinstance(source, Path | str | bytes) else source
-    result: Analysis = _module(engine).analyse(photograph, model)
-    return result
+    return analyse_with_vessels(photograph, lambda: _module(engine).analyse(photograph, model))
 
 
 def use_one_thread() -> None:

@@ -5,7 +5,7 @@ Only the `file` column is required. A blank cell means "not labelled".
 
 import csv
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from io import StringIO
 from math import isfinite
@@ -105,6 +105,14 @@ def read_folder(
     if split and any(example.split for example in chosen):
         chosen = [example for example in chosen if example.split == split.casefold()]
     return [example for example in chosen if not parity or _parity(example) == parity]
+
+
+def read_folders(
+    folders: Iterable[Path], split: str | None = None, parity: Parity | None = None
+) -> list[Example]:
+    """The examples of several folders. A folder named twice counts once."""
+    unique = dict.fromkeys(folder.resolve() for folder in folders)
+    return [example for folder in unique for example in read_folder(folder, split, parity)]
 
 
 def _rows(labels: Path) -> Iterator[tuple[int, dict[str, str]]]:

@@ -1,7 +1,7 @@
 """The one reader of photographs. The content decides the format, never the name."""
 
 from analysis.reading.photograph import Header, Photograph, Tags
-from analysis.reading.reader import EXTENSIONS, Source, inspect, read
+from analysis.reading.reader import EXTENSIONS, Source, inspect, may_be_photograph, read
 from analysis.reading.refusals import MAX_BYTES, MAX_PIXELS, Refusal, UnreadableError
 
 __all__ = [
@@ -15,5 +15,6 @@ __all__ = [
     "Tags",
     "UnreadableError",
     "inspect",
+    "may_be_photograph",
     "read",
 ]

@@ -28,6 +28,7 @@ _SIGNATURES: tuple[tuple[int, bytes | tuple[bytes, ...], Format], ...] = (
     (0, b"BM", "BMP"),
     (0, (b"\x02\0\0\0", b"\x08\0\0\0", b"\x08\0\x05\0", b"\x08\0\x08\0"), "DICOM"),
 )
+_SIGNATURE_BYTES = 132
 _TURNS = {
     2: Transpose.FLIP_LEFT_RIGHT,
     3: Transpose.ROTATE_180,
@@ -59,6 +60,20 @@ def read(source: Source, *, min_side: int | None = None) -> Photograph:
             picture = picture.transpose(_TURNS[opened.orientation])
         pixels = np.asarray(picture)
     return Photograph(pixels, header.width, header.height, float(factor), header.tags)
+
+
+def may_be_photograph(path: Path) -> bool:
+    """Whether a file in a folder is worth reading, by its name or else by its first bytes."""
+    if path.suffix.casefold() in EXTENSIONS:
+        return True
+    try:
+        with path.open("rb") as file:
+            _format_of(file.read(_SIGNATURE_BYTES))
+    except UnreadableError:
+        return False
+    except OSError:
+        return True  # reading it will name the cause
+    return path.name != "DICOMDIR"
 
 
 def _open(source: Source) -> tuple[Header, Opened]:

@@ -5,6 +5,8 @@ from importlib import import_module
 import click
 
 COMMANDS = {
+    "analyse": "Analyse photographs and print one line of JSON for each.",
+    "train-classical": "Fit the classical engine's weights on labelled folders.",
     "study": "Test whether vessel shape tells two classes of eye apart.",
     "adduser": "Add a member of staff, and optionally an API token.",
 }

@@ -1,0 +1,185 @@
+"""From a photograph to the verdict: normal, abnormal or unknown."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analysis.classical.anatomy import Anatomy
+from analysis.classical.lesions import classify, evidence, find_candidates, lesion_maps
+from analysis.classical.quality import LEAST_QUALITY, Measures
+from analysis.classical.retina import SIDE, Plane, Retina
+from analysis.classical.weights import Weights, load_weights
+from analysis.field_of_view import FieldOfView, find_field_of_view
+from analysis.learned.spots import find_spots
+from analysis.reading import Photograph
+from analysis.result import (
+    MAP_THRESHOLD,
+    Analysis,
+    Circle,
+    Lesions,
+    Modality,
+    Point,
+    QualityProblem,
+    Verdict,
+)
+
+MIN_SIDE = SIDE
+
+_LEAST_DIAMETER = 350  # pixels across the field
+_PLAINLY_REFERABLE = 0.95  # a score that counts even in a poor photograph
+_NAMES = {
+    "microaneurysms": "microaneurysm",
+    "haemorrhages": "haemorrhage",
+    "hard_exudates": "hard exudate",
+    "soft_exudates": "soft exudate",
+}
+
+
+def check(model: Path | None = None) -> None:
+    load_weights(model)
+
+
+def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
+    weights = load_weights(model)
+    field = find_field_of_view(photograph.pixels, scale=photograph.scale)
+    not_retina = Analysis(
+        engine="classical",
+        model_version=weights.version,
+        width=photograph.width,
+        height=photograph.height,
+        modality=Modality.OTHER,
+        verdict=Verdict.UNKNOWN,
+        reasons=(QualityProblem.NOT_RETINA.advice,),
+        quality_score=0.0,
+        quality_problems=(QualityProblem.NOT_RETINA,),
+        field_of_view=field,
+    )
+    if field is None:
+        return replace(not_retina, reasons=("no field of view found: the picture is blank",))
+    anatomy = Anatomy.of(Retina.of(photograph, field), weights.vessels, weights.disc)
+    quality = _quality(anatomy, field)
+    problems = tuple(problem for problem, score in quality.items() if score < LEAST_QUALITY)
+    if QualityProblem.NOT_RETINA in problems:
+        return not_retina
+    seen = replace(
+        not_retina,
+        modality=Modality.COLOUR,
+        quality_score=round(min(quality.values()), 4),
+        quality_problems=problems,
+        eye=anatomy.eye,
+        centring=anatomy.centring,
+        disc=anatomy.disc and _circle(field, anatomy.disc),
+        fovea=anatomy.fovea and _point(field, anatomy.fovea),
+    )
+    return _graded(seen, anatomy, field, weights)
+
+
+def _quality(anatomy: Anatomy, field: FieldOfView) -> dict[QualityProblem, float]:
+    scores = Measures.of(anatomy).scores
+    if anatomy.disc is None:
+        scores[QualityProblem.NO_DISC] = 0.25
+    if 2 * field.radius < _LEAST_DIAMETER:
+        scores[QualityProblem.TOO_SMALL] = field.radius / _LEAST_DIAMETER
+    return scores
+
+
+def _graded(seen: Analysis, anatomy: Anatomy, field: FieldOfView, weights: Weights) -> Analysis:
+    candidates = find_candidates(anatomy)
+    probabilities = classify(candidates, weights.red_lesions, weights.bright_lesions)
+    clues = evidence(probabilities)[None]
+    retinopathy, referable, proliferative = np.minimum.accumulate(
+        [
+            round(float(network.probabilities(clues)[0, 1]), 4)
+            for network in (weights.retinopathy, weights.referable, weights.proliferative)
+        ]
+    ).tolist()
+    if seen.quality_problems:
+        plain = anatomy.disc is not None and referable >= _PLAINLY_REFERABLE
+        verdict = Verdict.ABNORMAL if plain else Verdict.UNKNOWN
+    else:
+        verdict = Verdict.ABNORMAL if retinopathy >= weights.threshold else Verdict.NORMAL
+    maps = _agreeing(lesion_maps(anatomy.retina, candidates, probabilities), verdict)
+    lesions = {kind: _lesions(field, plane) for kind, plane in maps.items()}
+    grade = _grade(verdict, lesions)
+    graded = replace(
+        seen,
+        verdict=verdict,
+        dr_grade=grade,
+        oedema_risk=None if grade is None else _oedema_risk(seen, lesions["hard_exudates"]),
+        referable=None if grade is None else grade >= 2,
+        retinopathy_score=retinopathy,
+        referable_score=referable,
+        proliferative_score=proliferative,
+        lesions=lesions,
+        maps={"vessels": _levels(anatomy.vessels), **maps},
+    )
+    return replace(graded, reasons=_reasons(graded, lesions))
+
+
+def _agreeing(maps: Mapping[str, Plane], verdict: Verdict) -> dict[str, NDArray[np.uint8]]:
+    """Scale the maps so that an abnormal eye shows its best evidence and a normal eye none."""
+    highest = max(1e-3, *(float(plane.max()) for plane in maps.values()))
+    gain = 1.0
+    if verdict is Verdict.ABNORMAL:
+        gain = max(1.0, 0.6 / highest)
+    elif verdict is Verdict.NORMAL:
+        gain = min(1.0, 0.49 / highest)
+    return {kind: _levels(plane * gain) for kind, plane in maps.items()}
+
+
+def _levels(probability: Plane) -> NDArray[np.uint8]:
+    return np.asarray(probability * 255 + 0.5, np.uint8)
+
+
+def _lesions(field: FieldOfView, plane: NDArray[np.uint8]) -> Lesions:
+    spots = find_spots(plane, MAP_THRESHOLD)
+    circles = (
+        _circle(field, Circle(x, y, np.sqrt(area / np.pi)))
+        for (x, y), area in zip(spots.centres, spots.areas, strict=True)
+    )
+    return Lesions(len(spots), tuple(circles))
+
+
+def _grade(verdict: Verdict, lesions: Mapping[str, Lesions]) -> int | None:
+    """ICDR 0 to 2. The signs of severe and proliferative disease are beyond this engine."""
+    if verdict is not Verdict.ABNORMAL:
+        return 0 if verdict is Verdict.NORMAL else None
+    more = any(found.count for kind, found in lesions.items() if kind != "microaneurysms")
+    return 2 if more else 1
+
+
+def _oedema_risk(seen: Analysis, exudates: Lesions) -> int | None:
+    """0 without hard exudates, 2 with one within a disc diameter of the fovea, else 1."""
+    if not exudates.count:
+        return 0
+    if not (seen.fovea and seen.disc):
+        return None
+    gaps = [np.hypot(s.x - seen.fovea.x, s.y - seen.fovea.y) - s.radius for s in exudates.spots]
+    return 2 if min(gaps) <= 2 * seen.disc.radius else 1
+
+
+def _reasons(graded: Analysis, lesions: Mapping[str, Lesions]) -> tuple[str, ...]:
+    if graded.verdict is Verdict.NORMAL:
+        return ("no retinopathy seen",)
+    reasons = []
+    if graded.verdict is Verdict.ABNORMAL:
+        if graded.oedema_risk == 2:
+            reasons.append("hard exudates within one disc diameter of the fovea")
+        reasons += [
+            f"{found.count} {_NAMES[kind]}{'s' * (found.count > 1)}"
+            for kind, found in lesions.items()
+            if found.count
+        ]
+    return (*reasons, *(problem.advice for problem in graded.quality_problems))
+
+
+def _point(field: FieldOfView, mark: Point | Circle) -> Point:
+    return Point(*(round(float(value), 1) for value in field.to_original(mark.x, mark.y, SIDE)))
+
+
+def _circle(field: FieldOfView, circle: Circle) -> Circle:
+    centre = _point(field, circle)
+    return Circle(centre.x, centre.y, round(float(circle.radius) * field.pixel_size(SIDE), 1))
