@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.vasculature.features import SIDE, standard_mask
-from analysis.vasculature.wavelet import Boundary, boundary_of
+from analysis.vasculature.features import standard_mask
+from analysis.vasculature.wavelet import SIDE, Boundary, boundary_of
 
 _TIGHT_CURVATURE = 1 / 12  # per pixel: the top of the colour scale
 _STRONG_MODULUS = 0.8
@@ -23,7 +23,7 @@ def curvature_map(vessel_map: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Vessel edges as an RGBA square of the map's size: blue when straight, red in tight turns."""
     boundary = boundary_of(standard_mask(vessel_map))
     levels = 0.1 + 0.8 * np.minimum(boundary.curvature / _TIGHT_CURVATURE, 1)  # not the dark ends
-    return _paint(boundary, levels, boundary.modulus**2, cv2.COLORMAP_TURBO, len(vessel_map))
+    return _paint(boundary, levels, boundary.certainty, cv2.COLORMAP_TURBO, len(vessel_map))
 
 
 def _paint(
@@ -37,7 +37,7 @@ def _paint(
     total, weight = np.zeros((2, SIDE, SIDE), np.float32)
     total[boundary.rows, boundary.columns] = levels * weights
     weight[boundary.rows, boundary.columns] = weights
-    mean = cv2.blur(total, (7, 7)) / (cv2.blur(weight, (7, 7)) + np.float32(1e-9))
+    mean = cv2.blur(total, (7, 7)) / (cv2.blur(weight, (7, 7)) + np.float32(1e-20))
     colours = cv2.applyColorMap(cv2.convertScaleAbs(mean, alpha=255), palette)
     edges = (weight > 0) * np.uint8(255)
     layer = np.dstack([colours[..., ::-1], edges])

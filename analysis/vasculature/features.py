@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 
 from analysis.result import MAP_THRESHOLD
 from analysis.vasculature.dimension import correlation_dimensions
-from analysis.vasculature.wavelet import Boundary, boundary_of, histogram_bins
+from analysis.vasculature.wavelet import SIDE, Boundary, boundary_of, histogram_bins
 
-SIDE = 1024
 MODULUS_BINS = 100
 ORIENTATION_BINS = 270  # not stated in the paper; its entropies lie just under ln 270
 
@@ -27,12 +26,15 @@ def measure_features(
 ) -> dict[str, float] | None:
     """The features of an (H, W) mask whose non-zero pixels are vessel; None if it holds too little.
 
+    In a uint8 mask that reaches 128, lower levels are soft edges and count as background.
     `diameter` is the field's, in pixels of the mask. Without it, the field is taken to be the
     smallest circle round the vessels, which suits a tracing that runs out to the rim.
     """
     if mask.ndim != 2:
         raise ValueError(f"a vessel mask has two dimensions, but this one has shape {mask.shape}")
-    vessels = np.ascontiguousarray(mask > 0)
+    soft = mask.dtype == np.uint8 and mask.max(initial=0) >= MAP_THRESHOLD
+    levels = np.ascontiguousarray(mask if soft else (mask > 0) * np.uint8(255))
+    vessels = levels >= MAP_THRESHOLD
     if np.count_nonzero(vessels) < _LEAST_PIXELS:
         return None
     if diameter is None:
@@ -40,8 +42,9 @@ def measure_features(
     if diameter < _LEAST_DIAMETER:
         return None
     left, top, width, height = cv2.boundingRect(vessels.view(np.uint8))
-    levels = np.pad(vessels[top : top + height, left : left + width], 8) * np.uint8(255)
-    standard = _resample(levels, SIDE / diameter)
+    margin = 2 + round(diameter / 256)  # holds the soft edges, and the boundary's outer side
+    cropped = np.pad(levels, margin)[top:, left:][: height + 2 * margin, : width + 2 * margin]
+    standard = _resample(cropped, SIDE / diameter)
     return features_of(standard, boundary_of(standard))
 
 
@@ -53,7 +56,7 @@ def standard_mask(vessel_map: NDArray[np.uint8]) -> NDArray[np.bool_]:
 def features_of(mask: NDArray[np.bool_], boundary: Boundary) -> dict[str, float] | None:
     """The features of a mask that is already at the standard scale, given its boundary."""
     area = int(np.count_nonzero(mask))
-    if area < _LEAST_PIXELS:
+    if min(area, len(boundary.rows)) < _LEAST_PIXELS:
         return None
     perimeter = _perimeter(mask)
     orientations = np.bincount(histogram_bins(boundary.orientation, ORIENTATION_BINS))
@@ -64,8 +67,7 @@ def features_of(mask: NDArray[np.bool_], boundary: Boundary) -> dict[str, float]
         "circularity": perimeter**2 / area,
         "wavelet_second_moment": np.mean(histogram_bins(boundary.modulus, MODULUS_BINS) ** 2),
         "orientation_entropy": entropy(orientations),
-        # Curvature is undefined where the gradient vanishes, so the squared modulus weights it.
-        "curvature": np.average(boundary.curvature, weights=boundary.modulus**2),
+        "curvature": np.sqrt(np.average(boundary.curvature**2, weights=boundary.certainty)),
         "correlation_dimension_median": median,
         "correlation_dimension_global": overall,
     }
@@ -92,11 +94,17 @@ def _enclosing_diameter(mask: NDArray[np.bool_]) -> float:
 
 
 def _perimeter(mask: NDArray[np.bool_]) -> float:
-    """Crofton's estimate, from crossings in four directions; a count of edge pixels would change
-    by up to 41% as the picture turns. scikit-image's version takes ten times as long."""
-    m = np.pad(mask, 1)
-    straight = np.count_nonzero(m[1:] != m[:-1]) + np.count_nonzero(m[:, 1:] != m[:, :-1])
-    slanted = np.count_nonzero(m[1:, 1:] != m[:-1, :-1]) + np.count_nonzero(
-        m[1:, :-1] != m[:-1, 1:]
-    )
-    return float(np.pi / 8 * (straight + slanted / np.sqrt(2)))
+    """Crofton's estimate, from how often a short step in each of four directions crosses an edge.
+
+    A count of edge pixels would change by up to 41% as the picture turns. Steps of three pixels
+    pass over the pixel staircase, and let a finer vessel, which resampling makes and breaks, count
+    only in proportion to its width.
+    """
+    padded = np.pad(mask, ((3, 3), (0, 3)))
+    flat, width = padded.ravel(), padded.shape[1]
+    crossings = [
+        np.count_nonzero(flat[down * width + across :] != flat[: -(down * width + across)])
+        / np.hypot(down, across)
+        for down, across in ((0, 3), (3, 0), (2, 2), (2, -2))
+    ]
+    return float(np.pi / 2 * np.mean(crossings))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from analysis.field_of_view import FieldOfView
 from analysis.result import Circle, NewVesselRegion
-from analysis.vasculature.features import SIDE
+from analysis.vasculature.wavelet import SIDE
 from analysis.vasculature.windows import CELL, CELLS_ACROSS, GRID
 
 MAP_SIDE = 256

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.vasculature.features import MODULUS_BINS, SIDE, entropy
-from analysis.vasculature.wavelet import Boundary, histogram_bins
+from analysis.vasculature.features import MODULUS_BINS, entropy
+from analysis.vasculature.wavelet import SIDE, Boundary, histogram_bins, pooled
 
 CELL = 16
 GRID = SIDE // CELL
@@ -29,15 +29,17 @@ def window_features(mask: NDArray[np.bool_], boundary: Boundary) -> NDArray[np.f
 
     They are in the catalogue's order, and all 0 in a window without vessels.
     """
-    cells = boundary.rows // CELL * GRID + boundary.columns // CELL
+    cells = (boundary.rows // CELL * GRID + boundary.columns // CELL).astype(np.intp)
 
     def boundary_sum(values: NDArray[Any] | None) -> NDArray[np.float32]:
         return _windows(np.bincount(cells, values, GRID**2).reshape(GRID, GRID))
 
-    mass = _pool(mask.view(np.uint8) * np.uint8(_POOLING**2), SIDE // _POOLING).astype(np.float32)
+    mass = pooled(mask, _POOLING) * _POOLING**2
     area = _pooled_sum(mass)
     count, energy = boundary_sum(None), boundary_sum(boundary.modulus**2)
     perimeter = count * _EDGE_PER_PIXEL
+    certainty = boundary.certainty
+    bending = boundary_sum(boundary.curvature**2 * certainty)
     directions = cells * _ORIENTATION_BINS + histogram_bins(boundary.orientation, _ORIENTATION_BINS)
     histograms = np.bincount(directions, minlength=GRID**2 * _ORIENTATION_BINS)
     features = np.dstack(
@@ -47,7 +49,7 @@ def window_features(mask: NDArray[np.bool_], boundary: Boundary) -> NDArray[np.f
             perimeter**2 / (area + _TINY),
             MODULUS_BINS**2 * energy / (count + _TINY),
             entropy(_windows(histograms.reshape(GRID, GRID, -1))),
-            boundary_sum(boundary.curvature * boundary.modulus**2) / (energy + _TINY),
+            np.sqrt(np.maximum(bending, 0) / (boundary_sum(certainty) + _TINY)),
             *_dimensions(mass),
         ]
     )
@@ -64,12 +66,9 @@ def _dimensions(mass: NDArray[np.float32]) -> tuple[NDArray[Any], NDArray[Any]]:
     return np.median(slopes, axis=0), overall
 
 
-def _pool(values: NDArray[Any], side: int) -> NDArray[Any]:
-    return cv2.resize(values, (side, side), interpolation=cv2.INTER_AREA)
-
-
-def _pooled_sum(pooled: NDArray[Any]) -> NDArray[np.float32]:
-    return _windows(_pool(pooled, GRID) * (CELL // _POOLING) ** 2)
+def _pooled_sum(blocks: NDArray[Any]) -> NDArray[np.float32]:
+    means = cv2.resize(blocks, (GRID, GRID), interpolation=cv2.INTER_AREA)
+    return _windows(means * (CELL // _POOLING) ** 2)
 
 
 def _windows(cells: NDArray[Any]) -> NDArray[Any]:
