@@ -31,7 +31,7 @@ HOMES = {
 }
 
 # Called with a visit, inside the caller's transaction, whenever something about it changes.
-VISIT_CHANGED = ""
+VISIT_CHANGED = "screening.followup.pathway.reconcile.reconcile"
 
 # Each is called with a person, inside the caller's transaction, when their entry changes.
 PERSON_CHANGED = [
@@ -69,6 +69,7 @@ VISIT_SUMMARIES: list[str] = [
 
 DUTIES: list[Duty] = [
     Duty("screening.audit.chain.seal", seconds=10),
+    Duty("screening.review.autonomy.watch", seconds=60),
 ]
 
 # Called once when the whole service starts, before any work is taken up.

@@ -15,7 +15,7 @@ from screening.review.models import AutonomyChange, AutonomyReason, Protocol, Sl
 
 @transaction.atomic
 def change_protocol(user: User | None, **settings: Any) -> Protocol:
-    """Start a new version. Results that are already final keep the version they were given under."""
+    """Start a new version. Final results keep the version they were given under."""
     old = Protocol.objects.current()
     before = model_to_dict(old, exclude=["id", "created_at", "created_by"])
     changes = {name: value for name, value in settings.items() if before[name] != value}

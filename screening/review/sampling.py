@@ -18,6 +18,7 @@ def draw_for_blind_sample(case: Case, protocol: Protocol) -> None:
 
 def thin_to_audit_share(case: Case) -> None:
     """Keep only the audit share of the visits that the machine may clear, on the same draw."""
+    case.thinned = True
     _sample(case, case.clearable_probability)
 
 

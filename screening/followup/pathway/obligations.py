@@ -43,7 +43,7 @@ def _terms(obligation: Obligation) -> tuple[str, bool, date]:
 
 
 def _owed(patient: Patient, position: Position, protocol: Protocol) -> Iterator[Obligation]:
-    """Someone who moves away or opts out is not called again, but their referral is seen through."""
+    """Someone who moves away or opts out is not called again, but a referral is seen through."""
     for case in position.unfinished:
         yield _grading(case, protocol)
     if patient.status == Status.DIED:

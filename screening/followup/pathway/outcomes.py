@@ -99,7 +99,7 @@ class Position:
 def apply_to_register(patient: Patient, position: Position, owed: list[Obligation]) -> None:
     """A due date is written once, when its outcome comes into force, so staff may move it after.
 
-    The register waits for a final result: an early change would tell a blind grader the first grade.
+    The register waits for a final result: an early change would show a blind grader the first.
     """
     if position.overtaken:
         return

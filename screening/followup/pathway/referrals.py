@@ -89,7 +89,7 @@ def needs_another_plan(referral: Referral) -> bool:
 
 @transaction.atomic
 def withdraw(user: User, referral: Referral, reason: str, *, instead: Plan | None = None) -> None:
-    """If the visit's result is still a referral, `instead` replaces it: by default, surveillance."""
+    """If the visit's result is still a referral, `instead` (or surveillance) replaces it."""
     _check_clinician(user, referral, reason)
     take_step(referral, State.WITHDRAWN, by=user, note=reason.strip())
     if needs_another_plan(referral):

@@ -125,6 +125,7 @@ class Migration(migrations.Migration):
                 ("cleared_at", models.DateTimeField(null=True)),
                 ("draw", models.FloatField(default=1)),
                 ("sampled", models.BooleanField(default=False)),
+                ("thinned", models.BooleanField(default=False)),
                 ("probability", models.FloatField(default=1)),
                 ("clearable_probability", models.FloatField(default=1)),
                 (

@@ -41,7 +41,8 @@ class Case(models.Model):
 
     `fingerprint` stands for everything a grader is shown, so that a change to it is noticed.
     `fields_judged` is the number of fields per eye that the protocol required, or 0 when the visit
-    lacks one of them. `draw` is the uniform random number behind `sampled`.
+    lacks one of them. `draw` is the uniform random number behind `sampled`; `thinned` says that
+    autonomy applied, so that the visit is graded only if it is sampled.
     """
 
     visit = models.OneToOneField("patients.Visit", models.PROTECT, related_name="case")
@@ -68,6 +69,7 @@ class Case(models.Model):
 
     draw = models.FloatField(default=1)
     sampled = models.BooleanField(default=False)
+    thinned = models.BooleanField(default=False)
     probability = models.FloatField(default=1)
     clearable_probability = models.FloatField(default=1)
     blind_grade = models.ForeignKey("review.Grade", models.SET_NULL, null=True, related_name="+")
