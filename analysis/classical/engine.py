@@ -13,7 +13,6 @@ from analysis.classical.quality import LEAST_QUALITY, Measures
 from analysis.classical.retina import SIDE, Plane, Retina
 from analysis.classical.weights import Weights, load_weights
 from analysis.field_of_view import FieldOfView, find_field_of_view
-from analysis.learned.spots import find_spots
 from analysis.reading import Photograph
 from analysis.result import (
     MAP_THRESHOLD,
@@ -25,6 +24,7 @@ from analysis.result import (
     QualityProblem,
     Verdict,
 )
+from analysis.spots import find_spots
 
 MIN_SIDE = SIDE
 

@@ -18,6 +18,7 @@ from analysis.training.views import Views
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _SAVE_EVERY = 120  # seconds
 _HEAD_RATE = 2e-3
+_STEPS_WORTH_COMPILING = 4000
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network
         worker_init_fn=_one_thread,
     )
     progress = tqdm(loader, course.backbone, initial=done, total=course.steps, mininterval=1)
+    forward, objective = _compiled(network, course), _compiled(losses, course)
     saved = time.monotonic()
     for step, batch in enumerate(progress, done + 1):
         for group in optimiser.param_groups:
@@ -60,8 +62,8 @@ def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network
         batch = {name: part.to(DEVICE, non_blocking=True) for name, part in batch.items()}
         torch.manual_seed(views.seed + step)
         with half_precision():
-            logits = network(batch["pixels"])
-        terms = losses(logits, batch)
+            logits = forward(batch["pixels"])
+        terms = objective(logits, batch)
         optimiser.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
@@ -72,6 +74,12 @@ def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network
             _save(checkpoint, network, optimiser, step)
             saved = time.monotonic()
     return network.eval()
+
+
+def _compiled(function: Any, course: Course) -> Any:
+    """Compiling takes a minute or two, which only a long course on a GPU repays."""
+    repays = DEVICE.type == "cuda" and course.steps >= _STEPS_WORTH_COMPILING
+    return torch.compile(function, dynamic=False) if repays else function
 
 
 def _optimiser(network: Network, course: Course) -> torch.optim.Optimizer:

@@ -30,7 +30,7 @@ def _entropy(logits: Tensor, targets: Tensor) -> Tensor:
 
 def _findings(logits: Tensor, targets: Tensor) -> Tensor:
     each = _entropy(logits, targets.nan_to_num()) * ~targets.isnan()
-    return each.mean(0) @ each.new_tensor(_FINDING_WEIGHTS)
+    return (each.mean(0) * each.new_tensor(_FINDING_WEIGHTS)).sum()
 
 
 def _landmarks(logits: Tensor, points: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ _IMPOSTORS = 0.02
 _SPOILED = 0.09
 _PASTED = 0.3  # of healthy eyes
 _OFF_CENTRE = 0.08
-_SMALLEST = 320  # pixels across the field
+_SMALLEST = 224  # pixels across the field
 _SQUASHED = 0.06  # as by saving a wide picture as a square
 
 
