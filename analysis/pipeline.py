@@ -47,7 +47,15 @@ def analyse(
     from analysis.vasculature.step import analyse_with_vessels
 
     photograph = load(source, engine=engine) if isinstance(source, Path | str | bytes) else source
-    return analyse_with_vessels(photograph, lambda: _module(engine).analyse(photograph, model))
+    return analyse_with_vessels(photograph, lambda: grade(photograph, engine=engine, model=model))
+
+
+def grade(
+    photograph: Photograph, *, engine: str = DEFAULT_ENGINE, model: Path | None = None
+) -> Analysis:
+    """The engine's own result, before the vessel analysis."""
+    result: Analysis = _module(engine).analyse(photograph, model)
+    return result
 
 
 def use_one_thread() -> None:

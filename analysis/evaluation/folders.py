@@ -6,7 +6,7 @@ Only the `file` column is required. A blank cell means "not labelled".
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import StringIO
 from math import isfinite
 from pathlib import Path
@@ -24,6 +24,7 @@ Parity = Literal["odd", "even"]
 _SEPARATORS = ",;\t|"
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-"}
 _ALIASES = {"filename": "file", "file_name": "file", "patient_id": "patient"}
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _EYES: dict[str, Eye] = {
     **dict.fromkeys(("l", "left", "os", "oi", "le"), "L"),
     **dict.fromkeys(("r", "right", "od", "re"), "R"),
@@ -45,6 +46,7 @@ class Example:
     eye: Eye | None = None
     dr_grade: int | None = None
     dme_grade: int | None = None
+    any_dr: bool | None = None
     usable: bool | None = None
     disc: Point | None = None
     fovea: Point | None = None
@@ -59,6 +61,11 @@ class Example:
     @property
     def camera(self) -> str:
         return self.columns.get("camera") or self.columns.get("source") or self.folder
+
+    @property
+    def retinopathy(self) -> bool | None:
+        """By the grade, or else by the `any_dr` column."""
+        return self.any_dr if self.dr_grade is None else self.dr_grade > 0
 
     @property
     def referable(self) -> bool | None:
@@ -110,9 +117,14 @@ def read_folder(
 def read_folders(
     folders: Iterable[Path], split: str | None = None, parity: Parity | None = None
 ) -> list[Example]:
-    """The examples of several folders. A folder named twice counts once."""
-    unique = dict.fromkeys(folder.resolve() for folder in folders)
-    return [example for folder in unique for example in read_folder(folder, split, parity)]
+    """The examples of several folders. A folder named twice counts once; namesakes stay apart."""
+    unique = list(dict.fromkeys(folder.resolve() for folder in folders))
+    names = [folder.name for folder in unique]
+    return [
+        replace(example, folder=str(folder)) if names.count(folder.name) > 1 else example
+        for folder in unique
+        for example in read_folder(folder, split, parity)
+    ]
 
 
 def _rows(labels: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -157,7 +169,6 @@ def _example(folder: Path, row: dict[str, str], kinds: list[Path]) -> Example:
     eye = given.get("eye", "").casefold()
     if eye and eye not in _EYES:
         raise ValueError(f"eye is {given['eye']!r}, not L or R")
-    quality = _whole(given, "overall_quality", 1)
     masks = {kind.name: kind / f"{path.stem}.png" for kind in kinds}
     return Example(
         path=path,
@@ -167,7 +178,8 @@ def _example(folder: Path, row: dict[str, str], kinds: list[Path]) -> Example:
         eye=_EYES.get(eye),
         dr_grade=_whole(given, "dr_grade", 4),
         dme_grade=_whole(given, "dme_grade", 2),
-        usable=None if quality is None else bool(quality),
+        any_dr=_flag(given, "any_dr"),
+        usable=_flag(given, "overall_quality"),
         disc=_point(given, "disc"),
         fovea=_point(given, "fovea"),
         columns=row,
@@ -191,6 +203,13 @@ def _whole(cells: dict[str, str], name: str, highest: int) -> int | None:
     if value is not None and value not in range(highest + 1):
         raise ValueError(f"{name} is {cells[name]!r}, not a whole number from 0 to {highest}")
     return None if value is None else int(value)
+
+
+def _flag(cells: dict[str, str], name: str) -> bool | None:
+    if (word := cells.get(name, "").casefold()) in _FLAGS:
+        return _FLAGS[word]
+    value = _whole(cells, name, 1)
+    return None if value is None else bool(value)
 
 
 def _point(cells: dict[str, str], name: str) -> Point | None:

@@ -20,7 +20,8 @@ table { border-collapse: collapse; margin: 1rem 0; font-variant-numeric: tabular
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #d5dce3; text-align: right }
 th:first-child { text-align: left; padding-left: 0 } tbody th { font-weight: normal }
 thead th { border-bottom: 2px solid #1b2733; vertical-align: bottom }
-img { max-width: 100% }
+img { max-width: 100% } figure { margin: 0; break-inside: avoid } figcaption { font-size: .85rem }
+.sheet { display: grid; grid-template-columns: repeat(auto-fill, minmax(20rem, 1fr)); gap: 1rem }
 """
 
 
@@ -61,6 +62,16 @@ def picture(figure: Figure, description: str) -> str:
     figure.savefig(stream, format="png", dpi=2 * figure.dpi)
     data, width = b64encode(stream.getvalue()).decode(), round(figure.bbox.width)
     return f'<img alt="{escape(description)}" width="{width}" src="data:image/png;base64,{data}">'
+
+
+def contact_sheet(pictures: Iterable[tuple[bytes, str]]) -> str:
+    """A grid of JPEG files, each with its caption."""
+    figures = "".join(
+        f'<figure><img alt="" src="data:image/jpeg;base64,{b64encode(jpeg).decode()}">'
+        f"<figcaption>{escape(caption)}</figcaption></figure>"
+        for jpeg, caption in pictures
+    )
+    return f'<div class="sheet">{figures}</div>'
 
 
 def area(estimate: Estimate | None) -> str:

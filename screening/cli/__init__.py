@@ -6,9 +6,16 @@ import click
 
 COMMANDS = {
     "analyse": "Analyse photographs and print one line of JSON for each.",
+    "evaluate": "Score an engine on labelled folders.",
     "train-classical": "Fit the classical engine's weights on labelled folders.",
     "study": "Test whether vessel shape tells two classes of eye apart.",
     "adduser": "Add a member of staff, and optionally an API token.",
+    "password-link": "Print a one-time link that sets a user's password.",
+    "serve": "Migrate, then run the web server, a worker and the sweeper.",
+    "web": "Run the web server alone.",
+    "worker": "Run a worker alone.",
+    "sweeper": "Run the sweeper alone.",
+    "alive": "Check that a worker or sweeper is at work on this machine.",
 }
 
 

@@ -1,0 +1,1 @@
+"""Score an engine against labelled folders: `sightline evaluate`."""
