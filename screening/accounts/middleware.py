@@ -10,7 +10,7 @@ from django.contrib import auth, messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, resolve_url
+from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
@@ -18,7 +18,7 @@ from screening.accounts.access import policy_of
 
 # Activity is written to the session at most this often, to keep reads from becoming writes.
 ACTIVITY_STEP_SECONDS = 30
-OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "account_logout"}
+OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "session"}
 
 
 class AccessMiddleware(MiddlewareMixin):
@@ -47,13 +47,24 @@ class IdleTimeoutMiddleware(MiddlewareMixin):
         if auth.SESSION_KEY not in request.session:
             return
         now = time.time()
-        started = request.session.setdefault("started", now)
-        idle = now - request.session.setdefault("active", now)
-        if idle > settings.IDLE_TIMEOUT_SECONDS or now - started > settings.SESSION_COOKIE_AGE:
+        if seconds_left(request) <= 0:
             auth.logout(request)
             messages.info(request, _("Your session timed out. Sign in to carry on."))
-        elif idle > ACTIVITY_STEP_SECONDS and "X-Background" not in request.headers:
+            return
+        idle = now - request.session["active"]
+        if idle > ACTIVITY_STEP_SECONDS and "X-Background" not in request.headers:
             request.session["active"] = now
+        request.seconds_left = str(int(seconds_left(request)))  # type: ignore[attr-defined]
+
+
+def start_clock(request: HttpRequest, **_: Any) -> None:
+    request.session["started"] = request.session["active"] = time.time()
+
+
+def seconds_left(request: HttpRequest) -> float:
+    idle_at = request.session.get("active", 0) + settings.IDLE_TIMEOUT_SECONDS
+    old_at = request.session.get("started", 0) + settings.SESSION_COOKIE_AGE
+    return float(min(idle_at, old_at) - time.time())
 
 
 def _checks_tokens(view: Any) -> bool:
@@ -68,10 +79,13 @@ def _checks_tokens(view: Any) -> bool:
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:
     scripted = "HX-Request" in request.headers or request.headers.get("Sec-Fetch-Dest") == "empty"
-    if not scripted:
+    if request.method == "GET" and not scripted:
         return redirect_to_login(request.get_full_path())
-    headers = {"HX-Redirect": resolve_url(settings.LOGIN_URL)}
-    return HttpResponse(status=HTTPStatus.UNAUTHORIZED, headers=headers)
+    # Afterwards the user returns to the page that they were on, not to where it was sending.
+    sign_in = redirect_to_login("/" + "".join(request.headers.get("Referer", "").split("/", 3)[3:]))
+    if scripted:
+        return HttpResponse(status=HTTPStatus.UNAUTHORIZED, headers={"HX-Redirect": sign_in.url})
+    return sign_in
 
 
 def _ask_for_second_factor(request: HttpRequest) -> HttpResponse | None:

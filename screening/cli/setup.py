@@ -5,16 +5,24 @@ import os
 import click
 
 
-def start_django() -> None:
+def start_django(port: int | None = None) -> None:
     """Load the settings and the apps, without touching the database."""
     import django
+    from django.apps import apps
+    from django.core.exceptions import ImproperlyConfigured
 
+    if apps.ready:
+        return
+    if port:
+        os.environ["SIGHTLINE_PORT"] = str(port)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "screening.config.settings")
     os.umask(0o077)
     try:
         django.setup()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}") from error
+    except ImproperlyConfigured as error:
+        raise click.ClickException(str(error)) from error
 
 
 def open_programme() -> None:

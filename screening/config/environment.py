@@ -5,8 +5,10 @@ import os
 import secrets
 import tempfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
 
@@ -14,6 +16,30 @@ env = environ.Env()
 def data_folder() -> Path:
     """Where the programme's state lives. It is outside the code, so an upgrade cannot touch it."""
     return Path(os.environ.get("SIGHTLINE_DATA") or "~/.sightline").expanduser().resolve()
+
+
+def address() -> str:
+    """Where staff open Sightline. A command that is not told takes the last address served."""
+    if given := os.environ.get("SIGHTLINE_URL"):
+        if urlsplit(given).scheme not in ("http", "https") or urlsplit(given).path.strip("/"):
+            raise ImproperlyConfigured("SIGHTLINE_URL must look like https://eyes.example.org.")
+        return given.rstrip("/")
+    kept = data_folder() / "address"
+    if port := os.environ.get("SIGHTLINE_PORT"):
+        return f"http://127.0.0.1:{port}"
+    return kept.read_text() if kept.exists() else "http://127.0.0.1:8000"
+
+
+def remember_address(served: str) -> None:
+    with contextlib.suppress(OSError):  # A full disk must not stop the service from starting.
+        (data_folder() / "address").write_text(served)
+
+
+def number(name: str, default: int, least: int = 0) -> int:
+    given = os.environ.get(name, "").strip() or str(default)
+    if not given.isdecimal() or int(given) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number, at least {least}: not {given}.")
+    return int(given)
 
 
 def secret_key(folder: Path) -> str:

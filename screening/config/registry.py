@@ -12,6 +12,8 @@ APPS = [
     "screening.ui",
     "screening.accounts",
     "screening.audit",
+    "screening.service",
+    "screening.administration",
     "screening.patients",
     "screening.imaging",
     "screening.processing",
@@ -20,14 +22,16 @@ APPS = [
 ]
 
 NAVIGATION: list[Link] = [
-    Link(_("Account"), "accounts:profile", EVERYONE, section="settings"),
+    Link(_("Admin"), "administration:home", (ADMIN,)),
+    Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
+    Link(_("Users"), "accounts:users", (ADMIN,), section="settings"),
 ]
 
 HOMES = {
     UPLOADER: "accounts:profile",
     GRADER: "accounts:profile",
     COORDINATOR: "accounts:profile",
-    ADMIN: "accounts:profile",
+    ADMIN: "administration:home",
 }
 
 # Called with a visit, inside the caller's transaction, whenever something about it changes.
@@ -68,7 +72,10 @@ VISIT_SUMMARIES: list[str] = [
 ]
 
 DUTIES: list[Duty] = [
-    Duty("screening.audit.chain.seal", seconds=10),
+    Duty("screening.audit.chain.seal", seconds=10, slow=True),
+    Duty("screening.accounts.housekeeping.forget_ended_sessions", seconds=3600, slow=True),
+    Duty("screening.service.broker.prune", seconds=600, slow=True),
+    Duty("screening.service.heartbeats.forget_lapsed", seconds=3600, slow=True),
     Duty("screening.review.autonomy.watch", seconds=60),
 ]
 
@@ -81,4 +88,14 @@ SERVICES: list[Service] = [
 
 SETUP_STEPS: list[Step] = [
     # In the order a new admin should take them.
+    Step(
+        _("Sites"),
+        _("Name your site and give its address. Add others if their patients must be kept apart."),
+        "accounts:sites",
+    ),
+    Step(
+        _("Users"),
+        _("Add a photographer, an ophthalmologist and a coordinator, and give each their link."),
+        "accounts:users",
+    ),
 ]

@@ -9,7 +9,7 @@ import tzlocal
 from csp.constants import NONE, SELF
 
 from screening.config import registry
-from screening.config.environment import data_folder, env, secret_key
+from screening.config.environment import address, data_folder, env, number, secret_key
 from screening.config.jobs import *  # noqa: F403
 from screening.config.rest import *  # noqa: F403
 
@@ -60,11 +60,12 @@ SETUP_STEPS = registry.SETUP_STEPS
 
 # Serving
 
-BASE_URL = (env.str("SIGHTLINE_URL", "") or "http://127.0.0.1:8000").rstrip("/")
+BASE_URL = address()
 BEHIND_TLS = BASE_URL.startswith("https://")
 ALLOWED_HOSTS = [urlsplit(BASE_URL).hostname or "", "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL] if BEHIND_TLS else []
 ROOT_URLCONF = "screening.config.urls"
+LARGEST_REQUEST = 4 * 2**30
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -128,6 +129,10 @@ WHITENOISE_MAX_AGE = 300
 WHITENOISE_ALLOW_ALL_ORIGINS = False
 LANGUAGE_CODE = env.str("SIGHTLINE_LANGUAGE", "en-gb")
 LANGUAGES = [("en-gb", "English"), ("es", "Español")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_HTTPONLY = True
+LANGUAGE_COOKIE_SAMESITE = "Lax"
+LANGUAGE_COOKIE_SECURE = BEHIND_TLS
 LOCALE_PATHS = [ASSETS / "locale"]
 TIME_ZONE = env.str("SIGHTLINE_TIME_ZONE", "") or tzlocal.get_localzone_name() or "UTC"
 
@@ -191,11 +196,11 @@ AUTH_PASSWORD_VALIDATORS = [
 PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-IDLE_TIMEOUT_SECONDS = 60 * env.int("SIGHTLINE_IDLE_MINUTES", 30)
+IDLE_TIMEOUT_SECONDS = 60 * number("SIGHTLINE_IDLE_MINUTES", 30, least=1)
 SESSION_COOKIE_AGE = 12 * 3600
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 REQUIRE_SECOND_FACTOR = env.bool("SIGHTLINE_REQUIRE_TOTP", False)
-ALLAUTH_TRUSTED_PROXY_COUNT = env.int("SIGHTLINE_PROXY_COUNT", 1 if BEHIND_TLS else 0)
+ALLAUTH_TRUSTED_PROXY_COUNT = number("SIGHTLINE_PROXY_COUNT", 1 if BEHIND_TLS else 0)
 ACCOUNT_ADAPTER = "screening.accounts.adapters.AccountAdapter"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
@@ -204,6 +209,30 @@ ACCOUNT_PRESERVE_USERNAME_CASING = False
 # A whole clinic often shares one address, so the tight limit is per account.
 ACCOUNT_RATE_LIMITS = {"login": "300/m/ip", "login_failed": "30/m/ip,5/300s/key"}
 ACCOUNT_SESSION_REMEMBER = False
+ACCOUNT_EMAIL_NOTIFICATIONS = MAIL_CONFIGURED
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "Sightline: "
+ACCOUNT_FORMS = {
+    "login": "screening.accounts.sign_in_forms.SignInForm",
+    "change_password": "screening.accounts.sign_in_forms.ChangePasswordForm",
+    "reset_password_from_key": "screening.accounts.sign_in_forms.ChoosePasswordForm",
+}
+SOCIALACCOUNT_ADAPTER = "screening.accounts.oidc.ProviderAdapter"
+SOCIALACCOUNT_AUTO_SIGNUP = False
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
+if _issuer := env.str("SIGHTLINE_OIDC_ISSUER", ""):
+    _provider = {
+        "provider_id": "organisation",
+        "name": env.str("SIGHTLINE_OIDC_NAME", "") or urlsplit(_issuer).hostname,
+        "client_id": env.str("SIGHTLINE_OIDC_CLIENT_ID"),
+        "secret": env.str("SIGHTLINE_OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": _issuer.rstrip("/"),
+            "oauth_pkce_enabled": True,
+            "verified_email": env.list("SIGHTLINE_OIDC_TRUSTED_DOMAINS", default=[]),
+        },
+    }
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [_provider]}
+MFA_ADAPTER = "screening.accounts.adapters.SecondFactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Sightline"
 MFA_TOTP_TOLERANCE = 1

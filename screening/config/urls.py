@@ -2,7 +2,11 @@
 
 from django.urls import URLPattern, URLResolver, include, path
 
+handler500 = "screening.ui.errors.server_error"
+
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.accounts.sign_in_urls")),
     path("", include("screening.accounts.urls")),
+    path("", include("screening.administration.urls")),
+    path("", include("screening.service.urls")),
 ]

@@ -1,4 +1,4 @@
-"""The components that pages share. `docs/interface.md` shows how each is used."""
+"""The components that pages share."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -39,6 +39,16 @@ def navigation(request: HttpRequest) -> dict[str, list[Destination]]:
 @register.simple_tag
 def programme_name() -> str:
     return str(settings.PROGRAMME_NAME)
+
+
+@register.simple_tag
+def is_demo() -> bool:
+    return bool((settings.DATA_DIR / "demo.txt").exists())
+
+
+@register.simple_tag
+def mail_configured() -> bool:
+    return bool(settings.MAIL_CONFIGURED)
 
 
 @register.simple_tag
