@@ -19,6 +19,7 @@ APPS = [
     "screening.processing",
     "screening.review",
     "screening.followup",
+    "screening.reports",
 ]
 
 NAVIGATION: list[Link] = [
@@ -48,6 +49,9 @@ MACHINE_RESULT_HIDDEN = "screening.review.blinding.machine_hidden"
 
 # () -> the version of the grading protocol in force, which each machine result records.
 PROTOCOL_VERSION = "screening.review.protocol.version"
+
+# () -> how many fields of each eye the protocol requires.
+FIELDS_PER_EYE = ""
 
 # (name) -> (engine, model file or None); "" names the model in service.
 LOCATE_MODEL = ""

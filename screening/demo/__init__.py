@@ -1,0 +1,1 @@
+"""A fictional programme, for trying Sightline out and for timing it."""

@@ -1,0 +1,1 @@
+"""Years of a fictional programme, written straight to the tables."""
