@@ -14,28 +14,13 @@ from analysis.classical.retina import SIDE, Plane, Retina
 from analysis.classical.weights import Weights, load_weights
 from analysis.field_of_view import FieldOfView, find_field_of_view
 from analysis.reading import Photograph
-from analysis.result import (
-    MAP_THRESHOLD,
-    Analysis,
-    Circle,
-    Lesions,
-    Modality,
-    Point,
-    QualityProblem,
-    Verdict,
-)
-from analysis.spots import find_spots
+from analysis.result import MAP_THRESHOLD, Analysis, Modality, QualityProblem, Verdict
+from analysis.signs import circle_in_original, explained, point_in_original
 
 MIN_SIDE = SIDE
 
 _LEAST_DIAMETER = 350  # pixels across the field
 _PLAINLY_REFERABLE = 0.95  # a score that counts even in a poor photograph
-_NAMES = {
-    "microaneurysms": "microaneurysm",
-    "haemorrhages": "haemorrhage",
-    "hard_exudates": "hard exudate",
-    "soft_exudates": "soft exudate",
-}
 
 
 def check(model: Path | None = None) -> None:
@@ -71,8 +56,8 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         quality_problems=problems,
         eye=anatomy.eye,
         centring=anatomy.centring,
-        disc=anatomy.disc and _circle(field, anatomy.disc),
-        fovea=anatomy.fovea and _point(field, anatomy.fovea),
+        disc=anatomy.disc and circle_in_original(field, anatomy.disc, SIDE),
+        fovea=anatomy.fovea and point_in_original(field, anatomy.fovea, SIDE),
     )
     return _graded(seen, anatomy, field, weights)
 
@@ -102,21 +87,16 @@ def _graded(seen: Analysis, anatomy: Anatomy, field: FieldOfView, weights: Weigh
     else:
         verdict = Verdict.ABNORMAL if retinopathy >= weights.threshold else Verdict.NORMAL
     maps = _agreeing(lesion_maps(anatomy.retina, candidates, probabilities), verdict)
-    lesions = {kind: _lesions(field, plane) for kind, plane in maps.items()}
-    grade = _grade(verdict, lesions)
     graded = replace(
         seen,
         verdict=verdict,
-        dr_grade=grade,
-        oedema_risk=None if grade is None else _oedema_risk(seen, lesions["hard_exudates"]),
-        referable=None if grade is None else grade >= 2,
+        dr_grade=_grade(verdict, maps),
         retinopathy_score=retinopathy,
         referable_score=referable,
         proliferative_score=proliferative,
-        lesions=lesions,
         maps={"vessels": _levels(anatomy.vessels), **maps},
     )
-    return replace(graded, reasons=_reasons(graded, lesions))
+    return explained(graded)
 
 
 def _agreeing(maps: Mapping[str, Plane], verdict: Verdict) -> dict[str, NDArray[np.uint8]]:
@@ -134,52 +114,9 @@ def _levels(probability: Plane) -> NDArray[np.uint8]:
     return np.asarray(probability * 255 + 0.5, np.uint8)
 
 
-def _lesions(field: FieldOfView, plane: NDArray[np.uint8]) -> Lesions:
-    spots = find_spots(plane, MAP_THRESHOLD)
-    circles = (
-        _circle(field, Circle(x, y, np.sqrt(area / np.pi)))
-        for (x, y), area in zip(spots.centres, spots.areas, strict=True)
-    )
-    return Lesions(len(spots), tuple(circles))
-
-
-def _grade(verdict: Verdict, lesions: Mapping[str, Lesions]) -> int | None:
+def _grade(verdict: Verdict, maps: Mapping[str, NDArray[np.uint8]]) -> int | None:
     """ICDR 0 to 2. The signs of severe and proliferative disease are beyond this engine."""
     if verdict is not Verdict.ABNORMAL:
         return 0 if verdict is Verdict.NORMAL else None
-    more = any(found.count for kind, found in lesions.items() if kind != "microaneurysms")
-    return 2 if more else 1
-
-
-def _oedema_risk(seen: Analysis, exudates: Lesions) -> int | None:
-    """0 without hard exudates, 2 with one within a disc diameter of the fovea, else 1."""
-    if not exudates.count:
-        return 0
-    if not (seen.fovea and seen.disc):
-        return None
-    gaps = [np.hypot(s.x - seen.fovea.x, s.y - seen.fovea.y) - s.radius for s in exudates.spots]
-    return 2 if min(gaps) <= 2 * seen.disc.radius else 1
-
-
-def _reasons(graded: Analysis, lesions: Mapping[str, Lesions]) -> tuple[str, ...]:
-    if graded.verdict is Verdict.NORMAL:
-        return ("no retinopathy seen",)
-    reasons = []
-    if graded.verdict is Verdict.ABNORMAL:
-        if graded.oedema_risk == 2:
-            reasons.append("hard exudates within one disc diameter of the fovea")
-        reasons += [
-            f"{found.count} {_NAMES[kind]}{'s' * (found.count > 1)}"
-            for kind, found in lesions.items()
-            if found.count
-        ]
-    return (*reasons, *(problem.advice for problem in graded.quality_problems))
-
-
-def _point(field: FieldOfView, mark: Point | Circle) -> Point:
-    return Point(*(round(float(value), 1) for value in field.to_original(mark.x, mark.y, SIDE)))
-
-
-def _circle(field: FieldOfView, circle: Circle) -> Circle:
-    centre = _point(field, circle)
-    return Circle(centre.x, centre.y, round(float(circle.radius) * field.pixel_size(SIDE), 1))
+    seen = {kind for kind, plane in maps.items() if plane.max() >= MAP_THRESHOLD}
+    return 2 if seen - {"microaneurysms"} else 1
