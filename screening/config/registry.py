@@ -23,6 +23,14 @@ APPS = [
 ]
 
 NAVIGATION: list[Link] = [
+    Link(_("Patients"), "patients:list", EVERYONE),
+    Link(_("Upload"), "processing:batches", (UPLOADER, COORDINATOR)),
+    Link(_("Held"), "processing:holds", (UPLOADER, COORDINATOR)),
+    Link(_("Cameras"), "imaging:cameras", MANAGERS, section="settings"),
+    Link(_("Review"), "review:queue", (GRADER, COORDINATOR)),
+    Link(_("Referrals"), "pathway:referrals", (GRADER, COORDINATOR)),
+    Link(_("Protocol"), "review:protocol", (GRADER, *MANAGERS), section="settings"),
+    Link(_("Autonomy"), "review:autonomy", MANAGERS, section="settings"),
     Link(_("Admin"), "administration:home", (ADMIN,)),
     Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
     Link(_("Users"), "accounts:users", (ADMIN,), section="settings"),
@@ -30,7 +38,7 @@ NAVIGATION: list[Link] = [
 
 HOMES = {
     UPLOADER: "accounts:profile",
-    GRADER: "accounts:profile",
+    GRADER: "review:queue",
     COORDINATOR: "accounts:profile",
     ADMIN: "administration:home",
 }
@@ -62,6 +70,7 @@ SHADOW_MODELS = ""
 # (request, patient) -> HTML for the person's page: its main column, and its side column.
 PATIENT_PANELS: list[str] = [
     # Top to bottom.
+    "screening.processing.views.timeline.panel",
 ]
 PATIENT_SIDE_PANELS: list[str] = [
     # Top to bottom.
@@ -70,12 +79,21 @@ PATIENT_SIDE_PANELS: list[str] = [
 # (request, visit) -> HTML for the visit's page, and a line for the visit in the timeline.
 VISIT_PANELS: list[str] = [
     # Top to bottom.
+    "screening.review.panels.grading_panel",
+    "screening.followup.pathway.panels.next_steps_panel",
 ]
 VISIT_SUMMARIES: list[str] = [
     # Left to right.
+    "screening.review.panels.grading_summary",
 ]
 
+# (request, user) -> HTML above the review queue.
+QUEUE_NOTICES = ["screening.followup.pathway.panels.decisions_notice"]
+
 DUTIES: list[Duty] = [
+    Duty("screening.processing.jobs.sweep", seconds=2),
+    Duty("screening.processing.batches.background.advance", seconds=1, slow=True),
+    Duty("screening.processing.batches.closing.forget_old", seconds=3600, slow=True),
     Duty("screening.audit.chain.seal", seconds=10, slow=True),
     Duty("screening.accounts.housekeeping.forget_ended_sessions", seconds=3600, slow=True),
     Duty("screening.service.broker.prune", seconds=600, slow=True),
@@ -84,7 +102,9 @@ DUTIES: list[Duty] = [
 ]
 
 # Called once when the whole service starts, before any work is taken up.
-ON_START: list[str] = []
+ON_START: list[str] = [
+    "screening.processing.jobs.release_leases",
+]
 
 SERVICES: list[Service] = [
     # Each is off until its variable is set.
@@ -96,6 +116,16 @@ SETUP_STEPS: list[Step] = [
         _("Sites"),
         _("Name your site and give its address. Add others if their patients must be kept apart."),
         "accounts:sites",
+    ),
+    Step(
+        _("Cameras"),
+        _("Add each camera, so that its photographs are recognised and its accuracy measured."),
+        "imaging:cameras",
+    ),
+    Step(
+        _("Protocol"),
+        _("Choose the grading scale, who grades, and the intervals and deadlines."),
+        "review:protocol",
     ),
     Step(
         _("Users"),

@@ -9,7 +9,14 @@ import tzlocal
 from csp.constants import NONE, SELF
 
 from screening.config import registry
-from screening.config.environment import address, data_folder, env, number, secret_key
+from screening.config.environment import (
+    address,
+    data_folder,
+    env,
+    identity_providers,
+    number,
+    secret_key,
+)
 from screening.config.jobs import *  # noqa: F403
 from screening.config.rest import *  # noqa: F403
 
@@ -218,20 +225,7 @@ ACCOUNT_FORMS = {
 }
 SOCIALACCOUNT_ADAPTER = "screening.accounts.oidc.ProviderAdapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False
-SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
-if _issuer := env.str("SIGHTLINE_OIDC_ISSUER", ""):
-    _provider = {
-        "provider_id": "organisation",
-        "name": env.str("SIGHTLINE_OIDC_NAME", "") or urlsplit(_issuer).hostname,
-        "client_id": env.str("SIGHTLINE_OIDC_CLIENT_ID"),
-        "secret": env.str("SIGHTLINE_OIDC_CLIENT_SECRET"),
-        "settings": {
-            "server_url": _issuer.rstrip("/"),
-            "oauth_pkce_enabled": True,
-            "verified_email": env.list("SIGHTLINE_OIDC_TRUSTED_DOMAINS", default=[]),
-        },
-    }
-    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {"APPS": [_provider]}
+SOCIALACCOUNT_PROVIDERS = identity_providers()
 MFA_ADAPTER = "screening.accounts.adapters.SecondFactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Sightline"
@@ -260,9 +254,11 @@ ENGINE = env.str("SIGHTLINE_ENGINE", "")
 HOLD_DAYS = env.int("SIGHTLINE_HOLD_DAYS", 2)
 MACHINE_RESULT_HIDDEN = registry.MACHINE_RESULT_HIDDEN
 PROTOCOL_VERSION = registry.PROTOCOL_VERSION
+FIELDS_PER_EYE = registry.FIELDS_PER_EYE
 LOCATE_MODEL = registry.LOCATE_MODEL
 SHADOW_MODELS = registry.SHADOW_MODELS
 PATIENT_PANELS = registry.PATIENT_PANELS
 PATIENT_SIDE_PANELS = registry.PATIENT_SIDE_PANELS
 VISIT_PANELS = registry.VISIT_PANELS
 VISIT_SUMMARIES = registry.VISIT_SUMMARIES
+QUEUE_NOTICES = registry.QUEUE_NOTICES

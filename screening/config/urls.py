@@ -9,4 +9,9 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.accounts.urls")),
     path("", include("screening.administration.urls")),
     path("", include("screening.service.urls")),
+    path("", include("screening.patients.urls")),
+    path("", include("screening.imaging.urls")),
+    path("", include("screening.processing.urls")),
+    path("", include("screening.review.urls")),
+    path("", include("screening.followup.pathway.urls")),
 ]

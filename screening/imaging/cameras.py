@@ -6,7 +6,20 @@ The machine earns its autonomy camera by camera, so a sign that fits two cameras
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
+from django.db import transaction
+
+from screening.accounts.models import User
+from screening.audit.log import record
 from screening.imaging.models import Camera
+
+SIGNS = ("make", "model", "serial")
+
+
+@transaction.atomic
+def save_camera(user: User, camera: Camera, changed: Sequence[str]) -> None:
+    action = "camera.edited" if camera.pk else "camera.added"
+    camera.save()
+    record(user, action, target=camera, fields=changed)
 
 
 def recognise(

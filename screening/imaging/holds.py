@@ -1,5 +1,6 @@
 """Place and lift holds. Callers hold the transaction and tell the pathway afterwards."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.conf import settings
@@ -24,11 +25,17 @@ def place(photograph: Photograph, reason: HoldReason, detail: str = "") -> None:
         audit(None, "photograph.held", photograph, reason=reason.value)
 
 
-def lift(photograph: Photograph, user: User | None, resolution: str) -> None:
-    Hold.objects.filter(photograph=photograph).open().update(
+def lift(
+    photograph: Photograph,
+    user: User | None,
+    resolution: str,
+    reasons: Collection[str] = tuple(HoldReason),
+) -> None:
+    standing = Hold.objects.filter(photograph=photograph).open()
+    standing.filter(reason__in=reasons).update(
         resolved_at=timezone.now(), resolved_by=user, resolution=resolution
     )
-    photograph.held = False
+    photograph.held = standing.exists()
     photograph.save(update_fields=["held"])
 
 

@@ -13,6 +13,7 @@ from screening.audit.log import record
 from screening.patients.keys import fold_identifier
 from screening.patients.models import Patient, Visit
 from screening.patients.pathway import lock_visit, visit_changed
+from screening.patients.register.status import first_due, person_changed, set_next_due
 
 _EARLIEST_BIRTH = date(1900, 1, 1)
 
@@ -21,8 +22,11 @@ def add_patient(user: User, **fields: Any) -> Patient:
     """Register a person at the user's own site, unless `site` names another."""
     patient = Patient(**{"site": user.home_site, **fields})
     with transaction.atomic():
+        _check(patient)
+        patient.due_on = patient.due_on or first_due(patient.date_of_birth, timezone.localdate())
         _save(patient)
         record(user, "patient.added", patient=patient)
+        person_changed(patient)
     return patient
 
 
@@ -31,8 +35,13 @@ def update_patient(user: User, patient: Patient, **fields: Any) -> Patient:
     """Write only these fields, so that a due date or status set meanwhile is not undone."""
     patient = Patient.objects.select_for_update(no_key=True).get(pk=patient.pk)
     if changed := _assign(patient, fields):
+        _check(patient)
         _save(patient, update_fields=[*changed, *Patient.KEY_FIELDS, "updated_at"])
         record(user, "patient.edited", patient=patient, fields=changed)
+        if "date_of_birth" in changed and patient.due_on and not patient.visits.exists():
+            due_on = first_due(patient.date_of_birth, patient.registered_on)
+            set_next_due(patient, due_on, reason=_("Date of birth corrected"), by=user)
+        person_changed(patient)
     return patient
 
 
@@ -71,6 +80,11 @@ def update_visit(user: User, visit: Visit, **fields: Any) -> Visit:
     return visit
 
 
+def finish_visit(user: User, visit: Visit) -> Visit:
+    """Note that the photographer has done all that can be done today."""
+    return update_visit(user, visit, finished_at=timezone.now())
+
+
 def _assign(row: models.Model, fields: dict[str, Any]) -> list[str]:
     changed = [name for name, value in fields.items() if getattr(row, name) != value]
     for name in changed:
@@ -78,12 +92,15 @@ def _assign(row: models.Model, fields: dict[str, Any]) -> list[str]:
     return changed
 
 
-def _save(patient: Patient, **options: Any) -> None:
+def _check(patient: Patient) -> None:
     """Raise `ValidationError` by field, which pages and the API both know how to show."""
     if not fold_identifier(patient.identifier):
         raise ValidationError({"identifier": _("Enter the patient ID.")})
     if not _EARLIEST_BIRTH <= patient.date_of_birth <= timezone.localdate():
         raise ValidationError({"date_of_birth": _("Enter a date between 1900 and today.")})
+
+
+def _save(patient: Patient, **options: Any) -> None:
     try:
         with transaction.atomic():
             patient.save(**options)

@@ -10,11 +10,16 @@ from screening.processing.models import Analysis
 
 
 def locate(shadow_model: str = "") -> tuple[str, Path | None]:
-    """The engine and its folder of weights (None for those shipped); "" is the one in service."""
+    """The engine and its model file (None for the one shipped); "" is the one in service."""
     if settings.LOCATE_MODEL:
         found: tuple[str, Path | None] = import_string(settings.LOCATE_MODEL)(shadow_model)
         return found
     return settings.ENGINE or pipeline.DEFAULT_ENGINE, None
+
+
+def check() -> None:
+    """Load the weights in service, or raise `EngineError`."""
+    pipeline.check(*locate())
 
 
 def shadow_models() -> list[str]:

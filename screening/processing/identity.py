@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import permutations
 from typing import TYPE_CHECKING
 
 from django.utils import timezone
+from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from screening.imaging import names
@@ -22,29 +23,10 @@ if TYPE_CHECKING:
 
 Doubt = tuple[HoldReason, str]
 
-_PARTICLES = frozenset(
-    [
-        "al",
-        "bin",
-        "da",
-        "de",
-        "del",
-        "der",
-        "di",
-        "dos",
-        "el",
-        "la",
-        "le",
-        "los",
-        "mr",
-        "mrs",
-        "ms",
-        "st",
-        "van",
-        "von",
-        "y",
-    ]
-)
+_SHORTEST_TELLING_ID = 4  # a shorter number in a file's name may be only a count
+OLDEST_BELIEVED = timedelta(days=365)
+_TITLES_AND_LINKS = "al bin da de del der di dos el la le los mr mrs ms st van von y"
+_PARTICLES = frozenset(_TITLES_AND_LINKS.split())
 
 
 @dataclass(frozen=True)
@@ -56,34 +38,44 @@ class Claim:
     eye: str = ""
     field: str = ""
     taken_at: datetime | None = None
+    named_person: str = ""  # the ID of someone on the register whom the file's name points to
 
     def filled_from(self, other: Claim) -> Claim:
         return replace(other, **{name: value for name, value in vars(self).items() if value})
 
 
-def claim_of_tags(tags: Tags) -> Claim:
-    return Claim(
+def complete(
+    stated: Claim,
+    path: str,
+    tags: Tags,
+    camera: Camera | None,
+    register: PatientQuerySet,
+    *,
+    by_name: bool,
+) -> Claim:
+    """The sender's word, completed from the tags and the file's name.
+
+    The name gives the person and time only with `by_name`, and then yields to the tags. Its eye
+    comes before theirs, so that a disagreement is noticed.
+    """
+    named = names.read(path, camera.name_pattern if camera else "")
+    recorded = Claim(
         identifier=tags.patient_id,
         eye=tags.eye or "",
         field=tags.centring or "",
         taken_at=_aware(tags.taken_at),
     )
-
-
-def claim_of_name(path: str, camera: Camera | None, register: PatientQuerySet) -> Claim:
-    """A camera with a pattern is read by it alone: a name that breaks it says nothing."""
-    if camera and camera.name_pattern:
-        named = names.match(camera.name_pattern, path) or names.Named()
-    else:
-        named = names.guess(path)
-    contested = any(register.identified_by(rival) for rival in named.rivals)
-    return Claim(
-        identifier="" if contested else named.identifier,
-        name=named.name,
-        eye=named.eye,
-        field=named.field,
-        taken_at=_aware(named.taken_at),
-    )
+    claim = stated.filled_from(Claim(eye=named.eye, field=named.field)).filled_from(recorded)
+    if by_name and not any(register.identified_by(rival) for rival in named.rivals):
+        claim = claim.filled_from(Claim(named.identifier))
+        if claim.identifier == named.identifier:
+            claim = claim.filled_from(Claim(name=named.name))
+    if by_name:
+        claim = claim.filled_from(Claim(taken_at=_aware(named.taken_at)))
+    if len(named.identifier) >= _SHORTEST_TELLING_ID and named.identifier != claim.identifier:
+        other = register.identified_by(named.identifier)
+        claim = replace(claim, named_person=other.identifier if other else "")
+    return claim
 
 
 def doubts_about_person(
@@ -104,11 +96,21 @@ def doubts_about_eye(claim: Claim, tags: Tags | None = None) -> Iterator[Doubt]:
         yield HoldReason.EYE_MISMATCH, detail
 
 
+def doubts_about_date(claim: Claim) -> Iterator[Doubt]:
+    """A camera whose clock has been reset would otherwise hide a visit in the past."""
+    today, day = timezone.localdate(), timezone.localdate(claim.taken_at)
+    if not today - OLDEST_BELIEVED <= day <= today:
+        detail = _("The camera dated it %(date)s.") % {"date": date_format(day)}
+        yield HoldReason.DATE_DOUBTFUL, detail
+
+
 def _disagreements(patient: Patient, claim: Claim, tags: Tags | None) -> Iterator[str]:
     if patient.status == Status.DIED:
         yield _("The register says that this person has died.")
     if claim.name and not _names_agree(claim.name, patient):
         yield _("The file's name says %(name)s.") % {"name": claim.name}
+    if claim.named_person and not _has_identifier(patient, claim.named_person):
+        yield _("The file's name has another person's ID, %(id)s.") % {"id": claim.named_person}
     if tags is None:
         return
     if tags.patient_id and not _has_identifier(patient, tags.patient_id):
@@ -117,7 +119,8 @@ def _disagreements(patient: Patient, claim: Claim, tags: Tags | None) -> Iterato
     if recorded and not _names_agree(recorded, patient):
         yield _("The camera recorded the name %(name)s.") % {"name": recorded}
     if tags.date_of_birth and tags.date_of_birth != patient.date_of_birth:
-        yield _("The camera recorded the date of birth %(date)s.") % {"date": tags.date_of_birth}
+        born = date_format(tags.date_of_birth)
+        yield _("The camera recorded the date of birth %(date)s.") % {"date": born}
 
 
 def _has_identifier(patient: Patient, identifier: str) -> bool:

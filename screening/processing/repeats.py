@@ -13,7 +13,7 @@ _RECENT = 5000  # a re-encoded copy is sought among this many arrivals, an ident
 
 def settle(photograph: Photograph) -> None:
     """Deal with every earlier copy of this picture. The caller tells the pathway of its visit."""
-    for copy in _copies(photograph):
+    for copy in copies_of(photograph):
         if photograph.set_aside_at:
             return
         if spare := _spare_twin(photograph, copy):
@@ -39,7 +39,7 @@ def hold_both(photograph: Photograph, copy: Photograph) -> None:
         visit_changed(copy.visit)
 
 
-def _copies(photograph: Photograph) -> list[Photograph]:
+def copies_of(photograph: Photograph) -> list[Photograph]:
     others = Photograph.objects.exclude(pk=photograph.pk)
     same = Q(sha256=photograph.sha256)
     if photograph.likeness:
@@ -57,7 +57,8 @@ def _spare_twin(one: Photograph, other: Photograph) -> Photograph | None:
     if one.eye and other.eye and one.eye != other.eye:
         return None
     for spare, kept in ((one, other), (other, one)):
-        nameless = not (spare.visit or spare.stated_identifier) and spare.site_id == kept.site_id
+        adds_no_id = spare.stated_identifier in ("", kept.stated_identifier)
+        nameless = spare.visit is None and adds_no_id and spare.site_id == kept.site_id
         together = spare.visit_id is not None and spare.visit_id == kept.visit_id
         if (together or nameless) and (kept.eye or not spare.eye) and not _doubted(spare):
             return spare

@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import date, timedelta
+from dataclasses import dataclass, field
+from datetime import date
 from errno import EDQUOT, ENOSPC
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -29,12 +29,11 @@ from screening.processing.identity import Claim, Doubt
 from screening.processing.models import Priority
 
 if TYPE_CHECKING:
-    from analysis.reading import Header
+    from analysis.reading import Header, Tags
 
 logger = logging.getLogger(__name__)
 
-_UNATTENDED = (Source.FOLDER, Source.DICOM)
-_OLDEST_BELIEVED = timedelta(days=365)
+_DATED_BY_FILE = (Source.BATCH, Source.FOLDER, Source.DICOM)
 
 
 class Refused(Exception):
@@ -59,10 +58,11 @@ class Arrival:
     site: Site | None = None
     visit: Visit | None = None
     patient: Patient | None = None
-    claim: Claim = Claim()
+    claim: Claim = field(default_factory=Claim)
     camera: Camera | None = None
     path: str = ""
     bulk: bool = False
+    date_confirmed: bool = False
 
     @property
     def name(self) -> str:
@@ -80,6 +80,13 @@ class Arrival:
             return Patient.objects.visible_to(self.user)
         return Patient.objects.filter(site=self.site) if self.site else Patient.objects.all()
 
+    @property
+    def cameras(self) -> list[Camera]:
+        in_use = Camera.objects.filter(active=True)
+        if self.user:
+            return list(in_use.visible_to(self.user))
+        return list(in_use.filter(site=self.site) if self.site else in_use)
+
 
 @dataclass(frozen=True)
 class Accepted:
@@ -95,21 +102,17 @@ class Checked:
     header: Header
     sha256: str
 
-    @property
-    def device(self) -> dict[str, str]:
-        signs = {sign: getattr(self.header.tags, sign) for sign in ("make", "model", "serial")}
-        return {sign: printable(value)[:100] for sign, value in signs.items() if value}
-
 
 def accept(arrival: Arrival) -> Accepted:
     """Store, file and queue a photograph, or raise `Refused`. On return it cannot be lost."""
     checked = check(arrival.file, arrival.name)
     with storing(arrival.name):
         originals.store(checked.sha256, checked.content)
-    camera, claim = describe(arrival, checked)
+    camera, claim = describe(arrival, checked.header.tags, by_name=arrival.source == Source.FOLDER)
     with transaction.atomic():
         patient = arrival.visit.patient if arrival.visit else arrival.patient
-        patient = patient or arrival.register.identified_by(claim.identifier)
+        if patient is None and claim.identifier:
+            patient = arrival.register.identified_by(printable(claim.identifier))
         if patient:
             lock_patient(patient)
         if earlier := _stored_before(checked.sha256, patient, arrival.home, claim):
@@ -133,22 +136,27 @@ def check(file: File[Any], name: str) -> Checked:
     return Checked(content, header, originals.digest(content))
 
 
-def describe(arrival: Arrival, checked: Checked) -> tuple[Camera | None, Claim]:
+def describe(arrival: Arrival, tags: Tags, *, by_name: bool) -> tuple[Camera | None, Claim]:
     """The camera, and the sender's word completed from the tags and the name."""
-    sites = arrival.user.site_ids if arrival.user else [arrival.site] if arrival.site else None
-    known = Camera.objects.filter(active=True, **({"site__in": sites} if sites else {}))
-    camera = cameras.recognise(list(known), checked.device, arrival.name, arrival.camera)
-    claim = arrival.claim
-    if arrival.source == Source.FOLDER:
-        claim = claim.filled_from(identity.claim_of_name(arrival.name, camera, arrival.register))
-    return camera, claim.filled_from(identity.claim_of_tags(checked.header.tags))
+    camera = cameras.recognise(arrival.cameras, device_of(tags), arrival.name, arrival.camera)
+    claim = identity.complete(
+        arrival.claim, arrival.name, tags, camera, arrival.register, by_name=by_name
+    )
+    return camera, claim
+
+
+def device_of(tags: Tags) -> dict[str, str]:
+    signs = {sign: printable(getattr(tags, sign))[:100] for sign in cameras.SIGNS}
+    return {sign: value for sign, value in signs.items() if value}
 
 
 @contextmanager
-def storing(name: str) -> Iterator[None]:
+def storing(name: str, unless: type[Exception] = Refused) -> Iterator[None]:
     """Turn any storage backend's failure into a refusal that says to try again."""
     try:
         yield
+    except unless:
+        raise
     except Exception as error:
         logger.error("A file could not be stored: %s", type(error).__name__)
         if isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):
@@ -168,9 +176,13 @@ def _stored_before(
 ) -> Photograph | None:
     """This file as already filed for this person, or as already sent with this very ID."""
     copies = Photograph.objects.filter(sha256=sha256).order_by("pk")
-    if patient:
-        return copies.filter(visit__patient=patient).first()
-    return copies.filter(site=site, stated_identifier=_storable(claim.identifier)).first()
+    sent_alike = copies.filter(site=site, stated_identifier=_storable(claim.identifier))
+    if patient is None:
+        return sent_alike.first()
+    moved_since = sent_alike.exclude(stated_identifier="").filter(
+        holds__resolved_by__isnull=False, visit__isnull=False
+    )
+    return copies.filter(visit__patient=patient).first() or moved_since.first()
 
 
 def _question_eye(earlier: Photograph, claim: Claim) -> None:
@@ -187,14 +199,15 @@ def _file(
     arrival: Arrival, checked: Checked, camera: Camera | None, claim: Claim, patient: Patient | None
 ) -> Photograph:
     header = checked.header
-    visit = arrival.visit or (patient and open_visit(arrival.user, patient, _day(arrival, claim)))
+    day, doubts_about_date = _day(arrival, claim)
+    visit = arrival.visit or (open_visit(arrival.user, patient, day) if patient else None)
     photograph = Photograph.objects.create(
         visit=visit,
         site_id=visit.site_id if visit else arrival.home.pk,
         eye=claim.eye,
         field=claim.field,
         camera=camera,
-        device=checked.device,
+        device=device_of(header.tags),
         taken_at=claim.taken_at,
         uploaded_by=arrival.user,
         source=arrival.source,
@@ -211,7 +224,7 @@ def _file(
     for reason, detail in (
         *identity.doubts_about_person(patient, claim, header.tags),
         *identity.doubts_about_eye(claim, header.tags),
-        *(doubts_about_date(claim) if arrival.source in _UNATTENDED else ()),
+        *doubts_about_date,
     ):
         holds.place(photograph, reason, printable(detail))
     _hold_copies(photograph)
@@ -221,17 +234,13 @@ def _file(
     return photograph
 
 
-def _day(arrival: Arrival, claim: Claim) -> date:
-    """A date from the camera's clock picks the visit only where no person is there to say."""
-    taken_at = claim.taken_at if arrival.source in _UNATTENDED else arrival.claim.taken_at
-    return min(timezone.localdate(taken_at), timezone.localdate())
-
-
-def doubts_about_date(claim: Claim) -> Iterator[Doubt]:
-    """A camera whose clock has been reset would otherwise hide a visit in the past."""
-    today, day = timezone.localdate(), timezone.localdate(claim.taken_at)
-    if not today - _OLDEST_BELIEVED <= day <= today:
-        yield HoldReason.DATE_DOUBTFUL, _("The camera dated it %(date)s.") % {"date": day}
+def _day(arrival: Arrival, claim: Claim) -> tuple[date, list[Doubt]]:
+    """A camera's clock picks the visit only where nobody says otherwise, and if it is credible."""
+    today = timezone.localdate()
+    if arrival.source not in _DATED_BY_FILE or arrival.date_confirmed:
+        return min(timezone.localdate(arrival.claim.taken_at), today), []
+    doubts = list(identity.doubts_about_date(claim))
+    return today if doubts else timezone.localdate(claim.taken_at), doubts
 
 
 def _hold_copies(photograph: Photograph) -> None:

@@ -44,6 +44,10 @@ class PhotographQuerySet(models.QuerySet["Photograph"]):
     def current(self) -> Self:
         return self.filter(set_aside_at=None)
 
+    def in_viewing_order(self) -> Self:
+        """Right eye first, and the macula before the disc."""
+        return self.order_by("-eye", "-field", "pk")
+
     def gradable(self) -> Self:
         return self.current().filter(held=False)
 
@@ -88,6 +92,11 @@ class Photograph(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("processing:photograph", args=[self.pk])
+
+    @property
+    def label(self) -> str:
+        eye = self.get_eye_display() or _("Eye not stated")
+        return f"{eye}, {self.get_field_display().lower()}" if self.field else str(eye)
 
     @property
     def status(self) -> str:

@@ -15,32 +15,11 @@ _MOMENT = re.compile(
 _COUNTER = re.compile(r"(img|image|dsc[fn]?|im|photo|pic|scan|capture)-?\d+", re.IGNORECASE)
 _EYE = "|".join(tokens.EYES)
 _HYPHENATED_EYE = re.compile(rf"(?<=\d)[-.](?=({_EYE})(?![^\W_]))", re.IGNORECASE)
-_NOT_NAMES = frozenset(
-    [
-        "color",
-        "colour",
-        "retina",
-        "retinal",
-        "fundus",
-        "eye",
-        "eyes",
-        "image",
-        "img",
-        "photo",
-        "photos",
-        "patient",
-        "id",
-        "export",
-        "copy",
-        "clinic",
-        "van",
-        "day",
-        "batch",
-        "visit",
-        "camera",
-        "screening",
-    ]
-) | {*tokens.EYES, *tokens.FIELDS}
+_ORDINARY_WORDS = (
+    "color colour retina retinal fundus eye eyes image img photo photos patient id export copy"
+    " clinic van day batch visit camera screening"
+)
+_NOT_NAMES = {*_ORDINARY_WORDS.split(), *tokens.EYES, *tokens.FIELDS}
 _LONGEST_COUNTER = 3
 
 

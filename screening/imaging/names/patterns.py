@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from django.utils.translation import gettext as _
+
 from screening.imaging.names import tokens
 from screening.imaging.names.tokens import Named
 
@@ -29,27 +31,28 @@ def compile_pattern(pattern: str) -> tuple[re.Pattern[str], str]:
     """The expression, and the order of its date."""
     expression, order, seen = "", "YMD", []
     for piece in _PIECE.split("/".join(tokens.parts(pattern))):
-        name, _, option = piece[1:-1].partition(":")
+        name, _colon, option = piece[1:-1].partition(":")
         if piece.startswith("*"):
             expression += "[^/]*?"
         elif not _PIECE.fullmatch(piece):
             if set(piece) & set("{}"):
-                raise PatternError("A brace is not closed.")
+                raise PatternError(_("A brace is not closed."))
             expression += re.escape(piece)
         elif name not in _PLACEHOLDERS or name in seen:
             known = " ".join(f"{{{name}}}" for name in _PLACEHOLDERS)
-            raise PatternError(f"{piece} is unknown or repeated. Use each of {known} at most once.")
+            message = _("%(piece)s is unknown or repeated. Use each of %(known)s at most once.")
+            raise PatternError(message % {"piece": piece, "known": known})
         elif option and (name != "date" or option.upper() not in tokens.DATE_ORDERS):
-            raise PatternError("Write a date as {date:YMD}, {date:DMY} or {date:MDY}.")
+            raise PatternError(_("Write a date as {date:YMD}, {date:DMY} or {date:MDY}."))
         else:
             group = _WHOLE_WORD if name in ("eye", "field") else "(?P<{name}>{body})"
             expression += group.format(name=name, body=_PLACEHOLDERS[name])
             order = option.upper() or order
             seen.append(name)
     if "id" not in seen:
-        raise PatternError("The pattern needs {id}.")
+        raise PatternError(_("The pattern needs {id}."))
     if max(part.count("*") + part.count("{name}") for part in pattern.split("/")) > _MOST_WILDCARDS:
-        raise PatternError(f"Use * and {{name}} at most {_MOST_WILDCARDS} times in one name.")
+        raise PatternError(_("Use * and {name} at most three times in one name."))
     return re.compile(expression, re.IGNORECASE), order
 
 

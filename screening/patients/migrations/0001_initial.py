@@ -568,4 +568,12 @@ class Migration(migrations.Migration):
             model_name="visit",
             index=models.Index(fields=["date", "site"], name="visit_by_date"),
         ),
+        migrations.AddIndex(
+            model_name="patient",
+            index=models.Index(
+                condition=models.Q(("pregnant", True)),
+                fields=["expected_delivery"],
+                name="patient_pregnant",
+            ),
+        ),
     ]

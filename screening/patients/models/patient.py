@@ -52,7 +52,10 @@ class PatientQuerySet(SiteScopedQuerySet["Patient"]):
             found = self.filter(condition)
             if found.exists():
                 break
-        return found.order_by("family_key", "given_key", "pk")
+        return found.by_name()
+
+    def by_name(self) -> Self:
+        return self.order_by("family_key", "given_key", "pk")
 
 
 class Patient(models.Model):
@@ -131,6 +134,11 @@ class Patient(models.Model):
             models.Index(fields=["family_key", "given_key", "id"], name="patient_by_name"),
             models.Index(fields=["given_key"], name="patient_by_given_name"),
             models.Index(
+                fields=["expected_delivery"],
+                name="patient_pregnant",
+                condition=models.Q(pregnant=True),
+            ),
+            models.Index(
                 fields=["status", "status_review_on"],
                 name="patient_not_eligible",
                 condition=~models.Q(status="eligible"),
@@ -152,6 +160,10 @@ class Patient(models.Model):
     @property
     def full_name(self) -> str:
         return f"{self.given_name} {self.family_name}".strip()
+
+    @property
+    def status_tone(self) -> str:
+        return {"eligible": "success", "suspended": "info"}.get(self.status, "neutral")
 
     def age_on(self, day: date) -> int:
         born = self.date_of_birth

@@ -162,6 +162,9 @@ class Migration(migrations.Migration):
                 ("stem", models.CharField(max_length=500)),
                 ("sha256", models.CharField(blank=True, max_length=64)),
                 ("size", models.PositiveBigIntegerField(default=0)),
+                ("stamp", models.CharField(blank=True, max_length=32)),
+                ("date_confirmed", models.BooleanField(default=False)),
+                ("edited", models.BooleanField(default=False)),
                 ("format", models.CharField(blank=True, max_length=10)),
                 ("staged", models.FileField(blank=True, max_length=120, upload_to="")),
                 (

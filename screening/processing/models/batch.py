@@ -1,5 +1,7 @@
 """A day's files, kept aside until someone confirms whose they are."""
 
+from typing import Self
+
 from django.conf import settings
 from django.db import models
 from django.urls import reverse
@@ -20,13 +22,15 @@ class BatchState(models.TextChoices):
 class FileState(models.TextChoices):
     WAITING = "waiting", _("To file")
     FILED = "filed", _("Filed")
-    REPEAT = "repeat", _("Already stored")
+    REPEAT = "repeat", _("Counted once")
     LEFT_OUT = "left_out", _("Left out")
     REFUSED = "refused", _("Refused")
 
 
 class BatchQuerySet(SiteScopedQuerySet["Batch"]):
-    pass
+    def unfiled(self) -> Self:
+        """Those whose photographs are on nobody's record yet."""
+        return self.exclude(state=BatchState.DONE)
 
 
 class Batch(models.Model):
@@ -56,6 +60,7 @@ class BatchFile(models.Model):
     stem = models.CharField(max_length=500)
     sha256 = models.CharField(max_length=64, blank=True)
     size = models.PositiveBigIntegerField(default=0)
+    stamp = models.CharField(max_length=32, blank=True)  # when the sender's copy last changed
     format = models.CharField(max_length=10, blank=True)
     staged = models.FileField(max_length=120, blank=True)
     state = models.CharField(max_length=8, choices=FileState, default=FileState.WAITING)
@@ -69,6 +74,8 @@ class BatchFile(models.Model):
     field = models.CharField(_("field"), max_length=8, choices=Field, blank=True)
     taken_at = models.DateTimeField(null=True, blank=True)
     camera = models.ForeignKey(Camera, models.PROTECT, null=True, blank=True, related_name="+")
+    date_confirmed = models.BooleanField(default=False)
+    edited = models.BooleanField(default=False)
     photograph = models.ForeignKey(Photograph, models.CASCADE, null=True, related_name="+")
 
     class Meta:
@@ -82,6 +89,10 @@ class BatchFile(models.Model):
 
     def __str__(self) -> str:
         return f"batch file {self.pk}"
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
 
 
 class Archive(models.Model):

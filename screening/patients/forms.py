@@ -1,0 +1,80 @@
+"""A person's details, and what the photographer records at a visit."""
+
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from screening.accounts.models import Site, User
+from screening.patients.models import Patient, Visit
+
+_SECTIONS = (
+    (
+        _("Identity"),
+        ("identifier", "family_name", "given_name", "date_of_birth", "sex", "site"),
+    ),
+    (_("Diabetes"), ("diabetes_type", "diagnosed_on", "pregnant", "expected_delivery")),
+    (_("Contact"), ("phone", "email", "postcode", "language", "address", "access_needs")),
+    (_("Doctor"), ("clinic", "doctor_name", "doctor_email", "doctor_address")),
+    (_("For measuring fairness"), ("ethnicity", "deprivation")),
+)
+
+
+def date_input() -> forms.DateInput:
+    return forms.DateInput({"type": "date"}, "%Y-%m-%d")
+
+
+def short_text() -> forms.Textarea:
+    return forms.Textarea({"rows": 2})
+
+
+class PatientForm(forms.ModelForm[Patient]):
+    class Meta:
+        model = Patient
+        fields = [name for _title, names in _SECTIONS for name in names]
+        widgets = {
+            "date_of_birth": date_input(),
+            "diagnosed_on": date_input(),
+            "expected_delivery": date_input(),
+            "address": short_text(),
+            "access_needs": short_text(),
+            "doctor_address": short_text(),
+        }
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        sites = Site.objects.visible_to(user)
+        if len(sites) > 1:
+            self.fields["site"] = forms.ModelChoiceField(sites, label=_("Site"), empty_label=None)
+        else:
+            del self.fields["site"]
+
+    def sections(self) -> list[tuple[object, list[forms.BoundField]]]:
+        return [
+            (title, [self[name] for name in names if name in self.fields])
+            for title, names in _SECTIONS
+        ]
+
+
+class VisitForm(forms.ModelForm[Visit]):
+    dilated = forms.NullBooleanField(
+        label=_("Pupils dilated"),
+        widget=forms.Select(
+            choices=[(None, _("Not recorded")), (True, _("Yes")), (False, _("No"))]
+        ),
+    )
+
+    class Meta:
+        model = Visit
+        fields = [
+            "right_acuity",
+            "left_acuity",
+            "right_not_photographed",
+            "left_not_photographed",
+            "dilated",
+            "pregnant",
+            "symptoms",
+            "notes",
+        ]
+        widgets = {"symptoms": short_text(), "notes": short_text()}
+        help_texts = {"symptoms": _("Leave it empty if there are none.")}

@@ -1,0 +1,1 @@
+"""A day's photographs at once: staged, shown for confirmation, then filed."""
