@@ -36,8 +36,8 @@ class Calibration:
     """For each of `GRADES`, a logistic model: one weight per clue, then the intercept."""
     grade_cuts: list[float]
     """For each of `GRADES`, the score from which it is given."""
-    quality_cut: float
-    """The quality score below which a photograph cannot be called normal."""
+    most_unusable: float
+    """The network's chance of "unusable" above which a photograph cannot be called normal."""
     map_levels: list[int]
     """For each of `MAPS`, the network's level that counts as present."""
 

@@ -125,6 +125,14 @@ def recorded(picture: Picture, rng: Generator) -> Picture:
     return picture
 
 
+def retaken(picture: Picture, rng: Generator) -> Picture:
+    """Every change at once, within the same field."""
+    inside = picture.any(axis=2, keepdims=True)
+    side = min(len(picture), round(SIDE * rng.uniform(0.45, 1)))
+    altered = recorded(relit(recoloured(dusty(resized(picture, side), rng), rng), rng), rng)
+    return resized(altered, len(picture)) * inside
+
+
 @cache
 def _noise(coarse: bool) -> Picture:
     """Mean 128 and deviation 32, made once because drawing it is slower than all the rest."""

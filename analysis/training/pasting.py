@@ -4,6 +4,7 @@ The same eye with and without a few lesions teaches that they, and nothing else,
 """
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,13 @@ class Cutting:
     factor: NDArray[np.float32]
     maps: NDArray[np.uint8]
     source_side: int
+
+
+def stock_of(samples: Sequence[Sample]) -> list[list[Cutting]]:
+    """The lesions of each kind that can be cut from the traced samples."""
+    with ThreadPoolExecutor() as pool:
+        cut = list(pool.map(cuttings, (each for each in samples if each.has_traced_lesions)))
+    return [[each for kinds in cut for each in kinds[kind]] for kind in range(len(LESION_KINDS))]
 
 
 def cuttings(sample: Sample) -> list[list[Cutting]]:

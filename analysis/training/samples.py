@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis import batch
-from analysis.evaluation.folders import Example, FolderError, read_folder
+from analysis.evaluation.folders import Example, FolderError, read_folders
 from analysis.field_of_view import FieldOfView, find_field_of_view
 from analysis.learned.layout import FAULTS, FINDINGS, GRADES, MAPS, SIDE, square_of
 from analysis.reading import UnreadableError, read
@@ -51,9 +51,7 @@ class Sample:
 
     @property
     def held_out(self) -> bool:
-        """In the validation part. A person is always on the same side, whatever else is added."""
-        digest = hashlib.sha256(self.example.person.encode()).digest()
-        return digest[0] < 256 * _VALIDATION_SHARE
+        return held_out(self.example)
 
     @property
     def has_traced_lesions(self) -> bool:
@@ -69,9 +67,14 @@ class Sample:
         return np.asarray(np.load(self.maps_file, mmap_mode="r"))
 
 
+def held_out(example: Example) -> bool:
+    """In the validation part. A person is always on the same side, whatever else is added."""
+    return hashlib.sha256(example.person.encode()).digest()[0] < 256 * _VALIDATION_SHARE
+
+
 def prepare(folders: Sequence[Path], work: Path, *, jobs: int) -> list[Sample]:
     """The `train` split of each folder. Photographs in which no field is found are left out."""
-    examples = [example for folder in folders for example in read_folder(folder, split="train")]
+    examples = read_folders(folders, split="train")
     work.mkdir(parents=True, exist_ok=True)
     made = batch.run(partial(_prepare, work), examples, jobs=jobs, description="Preparing")
     return [sample for sample in made if sample is not None]
@@ -87,7 +90,7 @@ def _prepare(work: Path, example: Example) -> Sample | None:
         return None
     side = _TRACED_SIDE if example.masks else SIDE
     side = min(side, max(round(2 * field.radius), SIDE if example.masks else 256))
-    name = hashlib.sha256(f"{example.folder}/{example.path.name}".encode()).hexdigest()[:20]
+    name = hashlib.sha256(f"{example.folder}/{example.columns['file']}".encode()).hexdigest()[:20]
     picture_file, maps_file = work / f"{name}.npy", work / f"{name}-maps.npy"
     np.save(picture_file, square_of(photograph, field, side))
     maps = np.zeros((len(MAPS), side, side), np.uint8)
@@ -107,9 +110,9 @@ def _findings(example: Example, maps: NDArray[Any]) -> NDArray[np.float32]:
         known |= {name: example.dr_grade > index for index, name in enumerate(GRADES)}
     elif maps[1:3].any():  # haemorrhages or hard exudates
         known |= {"grade_1": 1, "grade_2": 1}
-    elif example.columns.get("any_dr") == "1":
+    elif example.any_dr:
         known["grade_1"] = 1
-    elif example.columns.get("any_dr") == "0":
+    elif example.any_dr is False:
         known |= dict.fromkeys(GRADES, 0)
     if example.eye:
         known["right_eye"] = example.eye == "R"
@@ -139,7 +142,7 @@ def _landmarks(example: Example, field: FieldOfView) -> NDArray[np.float32]:
 def _trust(example: Example) -> NDArray[np.float32]:
     """A folder leaves out the mask of a lesion that an otherwise traced photograph lacks."""
     sure = set(example.masks)
-    if example.dr_grade == 0 or example.columns.get("any_dr") == "0":
+    if example.retinopathy is False:
         sure |= set(LESION_KINDS)
     if sure & set(LESION_KINDS):
         masks = example.path.parent.parent / "masks"

@@ -5,6 +5,7 @@ from importlib import import_module
 import click
 
 COMMANDS = {
+    "train": "Fit the learned engine on labelled folders.",
     "analyse": "Analyse photographs and print one line of JSON for each.",
     "evaluate": "Score an engine on labelled folders.",
     "train-classical": "Fit the classical engine's weights on labelled folders.",

@@ -1,0 +1,66 @@
+"""Whether a photograph is good enough to be called normal, and if it is not, why."""
+
+from dataclasses import dataclass
+
+from analysis.learned.evidence import Evidence
+from analysis.learned.landmarks import SURE
+from analysis.learned.layout import FAULTS
+from analysis.result import QualityProblem
+
+USABLE = 0.5
+"""The quality score from which a photograph has no problem."""
+
+_LEAST_DIAMETER = 200  # pixels across the field
+_LEAST_VESSEL_SHARE = 0.015
+_DOUBTFUL_RETINA = 0.3
+_CERTAINLY_NO_RETINA = 0.8
+
+
+@dataclass(frozen=True)
+class Quality:
+    score: float
+    problems: tuple[QualityProblem, ...]
+
+
+def is_retina(evidence: Evidence) -> bool:
+    """A ruined photograph of a retina still is one: it needs retaking rather than explaining."""
+    return evidence.chance("not_retina") < _CERTAINLY_NO_RETINA
+
+
+def judge(evidence: Evidence, diameter: float, most_unusable: float) -> Quality:
+    """Each way of failing is scored so that `USABLE` is its pass mark, and the worst decides."""
+    disc, fovea = evidence.landmarks.certainty
+    clarity = min(
+        1 - _marked(evidence.chance("unusable"), most_unusable),
+        _with_room(evidence.vessel_share, _LEAST_VESSEL_SHARE),
+    )
+    scores = {
+        QualityProblem.NOT_RETINA: 1 - _marked(evidence.chance("not_retina"), _DOUBTFUL_RETINA),
+        **dict.fromkeys(_causes(evidence), clarity),
+        QualityProblem.TOO_SMALL: _with_room(diameter, _LEAST_DIAMETER),
+    }
+    framing = {
+        QualityProblem.NO_MACULA: _with_room(fovea, SURE),
+        QualityProblem.NO_DISC: _with_room(disc, SURE),
+    }
+    # In a spoiled photograph the landmarks are hidden, not out of the frame.
+    named = scores if clarity < USABLE else scores | framing
+    problems = tuple(problem for problem, score in named.items() if score < USABLE)
+    return Quality(min(*scores.values(), *framing.values()), problems)
+
+
+def _causes(evidence: Evidence) -> list[QualityProblem]:
+    """The likeliest fault, and any other that is more likely than not."""
+    likeliest, *others = sorted(FAULTS, key=evidence.chance, reverse=True)
+    named = [likeliest, *(fault for fault in others if evidence.chance(fault) > 0.5)]
+    return [QualityProblem(fault) for fault in named]
+
+
+def _marked(chance: float, limit: float) -> float:
+    """A chance with its odds rescaled so that `limit` becomes one half."""
+    return chance * (1 - limit) / (chance * (1 - limit) + (1 - chance) * limit)
+
+
+def _with_room(value: float, least: float) -> float:
+    """One half at `least`, and one from half as much again."""
+    return min(1.0, max(value / least - 0.5, 0.5 * value / least))
