@@ -3,6 +3,7 @@
 import base64
 import hmac
 import logging
+import time
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
@@ -17,6 +18,7 @@ from screening.audit.log import record
 
 logger = logging.getLogger(__name__)
 
+_FRESH_SECONDS = 300
 _UNSAID = {"account/messages/logged_in.txt"}
 
 
@@ -39,6 +41,12 @@ class AccountAdapter(DefaultAccountAdapter):
     ) -> None:
         if message_template not in _UNSAID:
             super().add_message(request, level, message_template, *args, **more)
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Not just after signing in, nor for a user whom only the identity provider can check."""
+        signed_in_for = time.time() - self.request.session.get("started", 0)
+        can_confirm = bool(self.get_reauthentication_methods(self.request.user))
+        return can_confirm and signed_in_for > _FRESH_SECONDS
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:profile")

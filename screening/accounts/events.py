@@ -27,7 +27,8 @@ _ACTIONS = {
 
 def _record(action: str, request: HttpRequest | None, user: User | None, **_: Any) -> None:
     if request and user:
-        record(user, action, target=user, address=get_adapter().get_client_ip(request))
+        address = get_adapter().get_client_ip(request) if "REMOTE_ADDR" in request.META else None
+        record(user, action, target=user, address=address)
 
 
 user_logged_in.connect(start_clock)

@@ -9,15 +9,12 @@ from typing import Any, NoReturn
 from allauth.core.exceptions import ImmediateHttpResponse
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 from allauth.socialaccount.models import SocialLogin
-from allauth.socialaccount.providers.openid_connect import views
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from requests import RequestException
 
-from screening.accounts.access import public
 from screening.accounts.models import User
 from screening.audit.log import record
 
@@ -44,29 +41,6 @@ class ProviderAdapter(DefaultSocialAccountAdapter):
         _refuse(request, _("Signing in through your organisation did not work. Try again."))
 
 
-@public
-def start(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _reaching_provider(views.login, request, provider_id)
-
-
-@public
-def finish(request: HttpRequest, provider_id: str) -> HttpResponse:
-    return _reaching_provider(views.callback, request, provider_id)
-
-
-def _reaching_provider(view: Any, request: HttpRequest, provider_id: str) -> HttpResponse:
-    try:
-        response: HttpResponse = view(request, provider_id)
-    except RequestException:
-        logger.exception("The identity provider cannot be reached")
-        return _back(request, _("Your organisation's sign-in service is not answering."))
-    return response
-
-
 def _refuse(request: HttpRequest, why: str) -> NoReturn:
-    raise ImmediateHttpResponse(_back(request, why))
-
-
-def _back(request: HttpRequest, why: str) -> HttpResponse:
     messages.error(request, why)
-    return redirect("account_login")
+    raise ImmediateHttpResponse(redirect("account_login"))

@@ -4,11 +4,11 @@ from allauth.account import views as account
 from allauth.mfa.base import views as mfa
 from allauth.mfa.recovery_codes import views as codes
 from allauth.mfa.totp import views as totp
+from allauth.socialaccount.providers.openid_connect import views as oidc
 from django.urls import include, path, re_path, reverse_lazy
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
-from screening.accounts import oidc
 from screening.accounts.access import EVERYONE, allow, public
 from screening.accounts.views.home import home
 
@@ -49,7 +49,9 @@ _accounts = [
     path("language/", public(set_language), name="set_language"),
     path("password/", include(_passwords)),
     path("two-step/", include(_second_factor)),
-    path("oidc/<slug:provider_id>/login/", oidc.start, name="openid_connect_login"),
-    path("oidc/<slug:provider_id>/callback/", oidc.finish, name="openid_connect_callback"),
+    path("oidc/<slug:provider_id>/login/", public(oidc.login), name="openid_connect_login"),
+    path(
+        "oidc/<slug:provider_id>/callback/", public(oidc.callback), name="openid_connect_callback"
+    ),
 ]
 urlpatterns = [path("", home, name="home"), path("accounts/", include(_accounts))]

@@ -57,6 +57,23 @@ def record_look(
         entry.save()
 
 
+def record_looks(
+    user: Model | None, action: str, patients: Iterable[int], /, **detail: Any
+) -> None:
+    """Record that someone saw a list of patients, leaving out those they have just seen in it."""
+    plain = _plain(detail)
+    people = iter(dict.fromkeys(patients))
+    while some := list(islice(people, BATCH)):
+        recent = Entry.objects.filter(
+            patient_pk__in=some, at__gte=timezone.now() - SAME_LOOK, action=action
+        ).values_list("patient_pk", "user_id", "detail")
+        reader = user.pk if user else None
+        seen = {pk for pk, by, said in recent if (by, said) == (reader, plain)}
+        Entry.objects.bulk_create(
+            _signed(user, action, pk, None, plain, is_look=True) for pk in some if pk not in seen
+        )
+
+
 def record_many(
     user: Model | None, action: str, patients: Iterable[Model | int], /, **detail: Any
 ) -> None:

@@ -16,7 +16,7 @@ COMMANDS = {
     "web": "Run the web server alone.",
     "worker": "Run a worker alone.",
     "sweeper": "Run the sweeper alone.",
-    "alive": "Check that a worker or sweeper is at work on this machine.",
+    "alive": "Check that a web server, worker or sweeper is at work here.",
 }
 
 

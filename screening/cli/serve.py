@@ -3,7 +3,6 @@
 import fcntl
 import os
 from collections.abc import Callable
-from functools import partial
 from socket import socket
 from typing import IO
 
@@ -34,22 +33,31 @@ def command(host: str, port: int, web_processes: int, workers: int) -> None:
         heartbeats.on_this_machine().delete()
         broker.recreate()
         announce_start()
-        others = {"worker": partial(worker.work, workers), "sweeper": sweeper.sweep} | {
-            service.command: partial(main, [service.command])
-            for service in settings.SERVICES
-            if os.environ.get(service.when)
-        }
+        children = [
+            # A job that is cut short is taken up again at the next start, and is no failure.
+            Child("worker", _without(listener, worker.work, workers), grace=0),
+            Child("sweeper", _without(listener, sweeper.sweep)),
+            *web.children(listener, web_processes),
+        ]
+        for service in settings.SERVICES:
+            if os.environ.get(service.when):
+                run = _without(listener, main, [service.command])
+                children.append(Child(service.command, run))
         web.greet()
-        supervise(
-            [Child(name, partial(_without, listener, run)) for name, run in others.items()]
-            + web.children(listener, web_processes)
-        )
+        supervise(children)
     click.echo("Sightline has stopped.")
 
 
-def _without(listener: socket, run: Callable[[], object]) -> None:
-    listener.close()
-    run()
+def _without(
+    listener: socket, run: Callable[..., object], *arguments: object
+) -> Callable[[], None]:
+    """A child's work, begun by closing its copy of the web server's port."""
+
+    def work() -> None:
+        listener.close()
+        run(*arguments)
+
+    return work
 
 
 def _sole_use_of_the_folder() -> IO[str]:

@@ -26,6 +26,7 @@ def command(workers: int) -> None:
     """Run a Celery worker alone. Any number may run, on any machine that reaches the data."""
     limit_threads()
     open_programme()
+    _require_the_programmes_key_and_files()
     work(workers)
 
 
@@ -42,8 +43,29 @@ def work(processes: int) -> None:
 
     pipeline.use_one_thread()
     try:
-        pipeline.check(*engine.locate())
+        engine.check()
     except pipeline.EngineError as error:
         click.echo(f"Error: The worker cannot start. {error}", err=True)
         sys.exit(EXIT_NO_ENGINE)
     sys.exit(worker.run(processes))
+
+
+def _require_the_programmes_key_and_files() -> None:
+    """On a machine that has only the database, a worker would fail every job that it took."""
+    from django.core.files.storage import default_storage
+
+    from screening.audit import signing
+    from screening.audit.models import Entry
+    from screening.imaging.models import Photograph
+
+    entries = Entry.objects.order_by("-pk")[:5]
+    if entries and not any(signing.is_signed(signing.content(e), e.signature) for e in entries):
+        raise click.ClickException(
+            "The worker cannot start. SIGHTLINE_SECRET_KEY is not the one that this programme uses."
+        )
+    originals = Photograph.objects.order_by("-pk").values_list("original", flat=True)[:5]
+    if originals and not any(default_storage.exists(name) for name in originals):
+        raise click.ClickException(
+            "The worker cannot start. It cannot find the programme's photographs: give it the web "
+            "server's SIGHTLINE_S3_BUCKET, or share its SIGHTLINE_DATA folder."
+        )

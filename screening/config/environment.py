@@ -1,10 +1,11 @@
-"""The data folder and the secret key, which every other setting builds on."""
+"""The settings that take more than one line to read from the environment."""
 
 import contextlib
 import os
 import secrets
 import tempfile
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -56,3 +57,21 @@ def secret_key(folder: Path) -> str:
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, kept)
     return kept.read_text().strip()
+
+
+def identity_providers() -> dict[str, Any]:
+    """The organisation's OpenID Connect provider, if it has one, as django-allauth wants it."""
+    if not (issuer := env.str("SIGHTLINE_OIDC_ISSUER", "")):
+        return {}
+    provider = {
+        "provider_id": "organisation",
+        "name": env.str("SIGHTLINE_OIDC_NAME", "") or urlsplit(issuer).hostname,
+        "client_id": env.str("SIGHTLINE_OIDC_CLIENT_ID"),
+        "secret": env.str("SIGHTLINE_OIDC_CLIENT_SECRET"),
+        "settings": {
+            "server_url": f"{issuer.rstrip('/')}/.well-known/openid-configuration",
+            "oauth_pkce_enabled": True,
+            "verified_email": env.list("SIGHTLINE_OIDC_TRUSTED_DOMAINS", default=[]),
+        },
+    }
+    return {"openid_connect": {"APPS": [provider]}}

@@ -14,4 +14,5 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.processing.urls")),
     path("", include("screening.review.urls")),
     path("", include("screening.followup.pathway.urls")),
+    path("", include("screening.api.urls")),
 ]

@@ -18,7 +18,6 @@ from screening.service import heartbeats
 logger = logging.getLogger(__name__)
 
 _TICK = 0.1
-_GRACE = 6
 _LONGEST_PAUSE = 20
 # A child that ran this long before failing is not stuck in a loop of failures.
 _SETTLED = 30
@@ -28,6 +27,8 @@ _SETTLED = 30
 class Child:
     name: str
     run: Callable[[], object]
+    grace: float = 6
+    """Seconds that it is given to finish what it is doing, when the service stops."""
     process: BaseProcess | None = None
     start_at: float = 0
     pause: float = 0
@@ -45,7 +46,7 @@ def supervise(children: list[Child]) -> None:
                 _tend(child)
             time.sleep(_TICK)
     finally:
-        _stop([child.process for child in children if child.process])
+        _stop([(child.process, child.grace) for child in children if child.process])
 
 
 def _tend(child: Child) -> None:
@@ -84,12 +85,12 @@ def _die_with(supervisor: int) -> None:
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-def _stop(processes: list[BaseProcess]) -> None:
-    deadline = time.monotonic() + _GRACE
-    for process in processes:
+def _stop(running: list[tuple[BaseProcess, float]]) -> None:
+    asked = time.monotonic()
+    for process, _grace in running:
         process.terminate()
-    for process in processes:
-        process.join(max(0, deadline - time.monotonic()))
+    for process, grace in running:
+        process.join(max(0, asked + grace - time.monotonic()))
         process.kill()
         process.join()
         heartbeats.withdraw(process.pid or 0)

@@ -13,7 +13,8 @@ from screening.service import health
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     parts = {"web": True, **health.parts()}
-    healthy = all(parts.values())
+    # A load balancer must go on sending people to a web server whose workers have stopped.
+    healthy = parts["database"] if request.GET.get("only") == "web" else all(parts.values())
     status = HTTPStatus.OK if healthy else HTTPStatus.SERVICE_UNAVAILABLE
     response = JsonResponse({"healthy": healthy, **parts}, status=status)
     # Django logs every 503 as a failed request, and this one has only answered a question.

@@ -36,7 +36,10 @@ def _fonts() -> Any:
     unpacked = settings.DATA_DIR / f"cache/fonts-{archive.stat().st_size}"
     if not unpacked.is_dir():
         unpacked.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=unpacked.parent) as folder, tarfile.open(archive) as tar:
+        with (
+            tempfile.TemporaryDirectory(dir=unpacked.parent) as folder,
+            tarfile.open(archive) as tar,
+        ):
             fonts = Path(folder, "fonts")
             fonts.mkdir()
             for member in tar:
