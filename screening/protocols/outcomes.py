@@ -86,6 +86,17 @@ def plan_for(action: Action, rules: Rules, *, months: int = 0) -> Plan:
     return Plan(action, days=days[action])
 
 
+def every_plan(rules: Rules) -> list[Plan]:
+    """The outcomes that a clinician may choose from, most urgent first."""
+    plans = {
+        *(plan_for(action, rules) for action in Action),
+        *(Plan(Action.SURVEILLANCE, months=months) for months in SURVEILLANCE_MONTHS),
+        Plan(Action.ROUTINE, days=rules.severe_days),
+        Plan(Action.RECALL, months=rules.extended_recall_months),
+    }
+    return sorted(plans, key=lambda plan: plan.order)
+
+
 def decide(eyes: Sequence[Eye], rules: Rules, *, clear_last_time: bool = False) -> Plan:
     """The outcome of a screen: the most urgent thing that either eye calls for."""
     if all(eye.view is View.EXCUSED for eye in eyes):

@@ -19,6 +19,7 @@ LEASE_AHEAD = timedelta(minutes=5)
 COLLEAGUE_LEASE = timedelta(days=1)
 # A case that a grader handed back is not offered to them again for this long.
 RESPITE = timedelta(hours=1)
+LONGEST_QUESTION = 2000
 
 
 def waiting(user: User) -> QuerySet[Slot]:
@@ -52,16 +53,17 @@ def _take(user: User, slot: Slot, lease: timedelta) -> bool:
     return True
 
 
-def claim_next(user: User, *, after: Collection[int] = ()) -> Slot | None:
+def claim_next(user: User, *, after: Collection[int] = (), loaded: int = 0) -> Slot | None:
     """Claim the most urgent case open to this grader.
 
     `after` names the slots on their screen, when they are loading the next case ahead of time. An
-    urgent case loaded ahead stays free, so that it never waits for them to finish.
+    urgent case loaded ahead stays free, so that it never waits for them to finish. `loaded` is the
+    slot so loaded, which is kept unless a more urgent one has come.
     """
     handed_back = Q(passed_by=user, passed_at__gt=timezone.now() - RESPITE, holder=None)
     candidates = gradable_by(user).filter(_free_for(user)).exclude(handed_back)
     while slots := list(candidates.exclude(pk__in=after)[:8]):
-        for slot in slots:
+        for slot in sorted(slots, key=lambda slot: (slot.priority, slot.pk != loaded)):
             ahead = timedelta() if slot.priority == Priority.URGENT else LEASE_AHEAD
             if _take(user, slot, ahead if after else LEASE):
                 return slot
@@ -79,9 +81,10 @@ def claim_case(user: User, case: Case) -> Slot:
 
 
 def renew(user: User, slot: Slot) -> None:
-    held = Slot.objects.filter(pk=slot.pk, holder=user, closed_at=None)
-    if not held.update(expires_at=timezone.now() + LEASE):
-        raise Stale(_("This visit has passed to a colleague."))
+    """A claim that ran out is taken up again, if nobody else has taken it."""
+    own_work = Grade.objects.filter(case=slot.case_id, round=slot.round, grader=user)
+    if own_work.exists() or not _take(user, slot, LEASE):
+        raise Stale(_("This visit has already been graded, or has passed to a colleague."))
 
 
 def release(user: User, slot_ids: Collection[int]) -> None:
@@ -114,6 +117,8 @@ def ask_colleague(
         raise Refused(_("That colleague cannot grade this visit."))
     if not question.strip():
         raise Refused(_("Write your question."))
+    if len(question) > LONGEST_QUESTION:
+        raise Refused(_("Keep your question under 2,000 characters."))
     priority = min(slot.priority, Priority.URGENT if urgent else Priority.REFERABLE)
     lease = LEASE if priority == Priority.URGENT else COLLEAGUE_LEASE
     _pass_on(user, slot, holder=colleague, expires_at=timezone.now() + lease, priority=priority)

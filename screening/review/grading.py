@@ -62,6 +62,15 @@ def submit(user: User, slot: Slot, answer: Answer) -> Grade:
     return _store(user, case, answer, slot=slot, kind=slot.kind)
 
 
+def save_draft(user: User, slot: Slot, values: dict[str, Any]) -> None:
+    Draft.objects.bulk_create(
+        [Draft(slot=slot, grader=user, answer=values)],
+        update_conflicts=True,
+        unique_fields=["slot", "grader"],
+        update_fields=["answer", "saved_at"],
+    )
+
+
 def may_correct(user: User, case: Case) -> bool:
     """Any grader may correct a final result; an unfinished one, only its sole grader so far."""
     if not can_grade(user):

@@ -67,6 +67,7 @@ TONES = {
     Action.SURVEILLANCE: "info",
     Action.RECALL: "success",
 }
+VERDICT_TONES = {"normal": "success", "abnormal": "warning", "unknown": "info", "failed": "info"}
 ICDR = (_("No retinopathy"), _("Mild"), _("Moderate"), _("Severe"), _("Proliferative"))
 
 

@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+from analysis.vasculature.catalogue import URGENT_SCORE
 from screening.imaging.models import Field, Photograph, State
 from screening.patients.models import Acuity, Visit
 from screening.patients.models import Eye as Side
@@ -13,7 +14,6 @@ from screening.protocols.findings import Eye, View
 from screening.review.models import MachineVerdict, Priority
 
 Value = TypeVar("Value")
-PROLIFERATIVE_ALERT = 0.5
 
 
 def analysis_of(photograph: Photograph) -> Analysis | None:
@@ -112,7 +112,7 @@ class Material:
     @property
     def priority(self) -> Priority:
         if any(
-            result.dr_grade == 4 or (result.proliferative_score or 0) >= PROLIFERATIVE_ALERT
+            result.dr_grade == 4 or (result.proliferative_score or 0) >= URGENT_SCORE
             for result in self._analyses
         ):
             return Priority.URGENT

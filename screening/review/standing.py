@@ -77,6 +77,11 @@ class Standing:
         return self.needed == 0 and not (self.overdue or self.falling)
 
     @property
+    def percent(self) -> dict[str, float]:
+        names = ("estimate", "lower", "upper", "floor")
+        return {name: round(100 * (getattr(self, name) or 0), 1) for name in names}
+
+    @property
     def blind_visits_needed(self) -> int | None:
         """`needed`, at the rate of referable disease so far."""
         return round(self.needed * self.graded / self.referable) if self.referable else None

@@ -4,6 +4,7 @@ from unittest import mock
 
 from django.db import transaction
 
+from screening.patients.models import Patient, Visit
 from screening.patients.pathway import visit_changed
 from screening.protocols.findings import Disease, Eye, Sign, View, typical_signs
 from screening.review import claims, grading
@@ -16,6 +17,7 @@ from tests.factories.intake import (
     stored_photograph,
 )
 
+MODEL = AnalysisFactory.model_version
 FIELDS = [("R", "macula"), ("R", "disc"), ("L", "macula"), ("L", "disc")]
 
 
@@ -70,3 +72,13 @@ def grade_visit(visit, grader, icdr=0, *, regraded=False, **findings):
 
 def correct_visit(visit, grader, icdr=0, **findings):
     return grading.correct(grader, case_of(visit), answer(icdr, **findings), "Looked again")
+
+
+def past_catches(camera, grader, count):
+    """Referable blind visits that the machine flagged: one real, and quick copies of its case."""
+    visit = analysed_visit(camera=camera, sampled=True, verdict="abnormal")
+    grade_visit(visit, grader, 2)
+    case = Case.objects.filter(visit=visit).values()[0]
+    people = Patient.objects.bulk_create(PatientFactory.build_batch(count - 1, site=visit.site))
+    visits = Visit.objects.bulk_create(Visit(patient=each, site=visit.site) for each in people)
+    Case.objects.bulk_create(Case(**case | {"id": None, "visit_id": each.pk}) for each in visits)

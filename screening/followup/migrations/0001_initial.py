@@ -337,4 +337,12 @@ class Migration(migrations.Migration):
             model_name='stray',
             constraint=models.UniqueConstraint(fields=('patient',), name='one_stray'),
         ),
+        migrations.AddIndex(
+            model_name="outcome",
+            index=models.Index(
+                condition=models.Q(("superseded_at__isnull", False)),
+                fields=["superseded_at"],
+                name="outcome_superseded",
+            ),
+        ),
     ]

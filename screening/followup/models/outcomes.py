@@ -66,6 +66,13 @@ class Outcome(models.Model):
                 name="outcome_one_result_a_visit",
             )
         ]
+        indexes = [
+            models.Index(
+                fields=["superseded_at"],
+                condition=models.Q(superseded_at__isnull=False),
+                name="outcome_superseded",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"outcome {self.pk}"

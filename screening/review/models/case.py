@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from screening.accounts.scoping import SiteScopedQuerySet
+from screening.review import labels
 
 
 class CaseState(models.TextChoices):
@@ -107,6 +108,10 @@ class Case(models.Model):
     @property
     def machine_hidden(self) -> bool:
         return self.sampled and self.blind_grade_id is None
+
+    @property
+    def machine_tone(self) -> str:
+        return labels.VERDICT_TONES.get(self.machine_verdict, "neutral")
 
     @property
     def unfinished(self) -> bool:

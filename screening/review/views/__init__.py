@@ -1,0 +1,1 @@
+"""The graders' and coordinators' pages."""

@@ -61,6 +61,7 @@ function element(tag, ...children) {
 export function showKeys(root) {
   const groups = new Map();
   for (const control of root.querySelectorAll("[aria-keyshortcuts]")) {
+    if (control.closest("[inert]")) continue;
     const title = control.closest("[data-key-group]").dataset.keyGroup;
     if (!groups.has(title)) groups.set(title, new Map());
     groups.get(title).set(keysOf(control)[0], labelOf(control));

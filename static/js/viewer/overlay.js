@@ -29,6 +29,7 @@ export class Overlay {
     this.fovea = frame.fovea;
     const field = 2 * frame.field_of_view?.radius || Math.min(frame.width, frame.height);
     this.discDiameter = 2 * frame.disc?.radius || field / DISCS_ACROSS_FIELD;
+    this.showMarks(frame.marks ?? []);
   }
 
   place(origin, scale) {

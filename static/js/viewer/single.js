@@ -1,8 +1,8 @@
-// The viewer on a page of its own, with the machine's lesions showing from the start.
+// The viewer outside the workstation. A lone photograph opens with the machine's lesions showing.
 
 import { listenForKeys } from "./keys.js";
 import { Lightbox } from "./lightbox.js";
 
 const lightbox = new Lightbox(document.querySelector(".lightbox"));
-lightbox.findings();
+if (lightbox.panes.length === 1) lightbox.findings();
 listenForKeys(() => lightbox.element, (key) => lightbox.pan(key));

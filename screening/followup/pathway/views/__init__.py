@@ -1,0 +1,1 @@
+"""The pages for referrals and slit-lamp examinations."""

@@ -1,0 +1,1 @@
+"""What graders and coordinators type, checked."""
