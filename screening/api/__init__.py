@@ -1,0 +1,1 @@
+"""The REST and FHIR interfaces. Views are thin and call the services that pages call."""

@@ -1,0 +1,1 @@
+"""Cameras in and record systems out: the watched folder, DICOM, FHIR and the research export."""
