@@ -10,6 +10,8 @@ COMMANDS = {
     "evaluate": "Score an engine on labelled folders.",
     "train-classical": "Fit the classical engine's weights on labelled folders.",
     "study": "Test whether vessel shape tells two classes of eye apart.",
+    "import-register": "Add and update people from a CSV or XLSX file.",
+    "export-register": "Write the register to standard output as CSV.",
     "adduser": "Add a member of staff, and optionally an API token.",
     "password-link": "Print a one-time link that sets a user's password.",
     "serve": "Migrate, then run the web server, a worker and the sweeper.",

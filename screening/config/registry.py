@@ -23,6 +23,10 @@ APPS = [
 ]
 
 NAVIGATION: list[Link] = [
+    Link(_("Today"), "followup:today", (UPLOADER,)),
+    Link(_("Desk"), "followup:home", MANAGERS),
+    Link(_("Recall"), "followup:due", MANAGERS),
+    Link(_("Letters"), "followup:letters", MANAGERS),
     Link(_("Patients"), "patients:list", EVERYONE),
     Link(_("Upload"), "processing:batches", (UPLOADER, COORDINATOR)),
     Link(_("Held"), "processing:holds", (UPLOADER, COORDINATOR)),
@@ -30,6 +34,7 @@ NAVIGATION: list[Link] = [
     Link(_("Review"), "review:queue", (GRADER, COORDINATOR)),
     Link(_("Referrals"), "pathway:referrals", (GRADER, COORDINATOR)),
     Link(_("Protocol"), "review:protocol", (GRADER, *MANAGERS), section="settings"),
+    Link(_("Recall and hospitals"), "followup:rules", MANAGERS, section="settings"),
     Link(_("Autonomy"), "review:autonomy", MANAGERS, section="settings"),
     Link(_("Admin"), "administration:home", (ADMIN,)),
     Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
@@ -37,9 +42,9 @@ NAVIGATION: list[Link] = [
 ]
 
 HOMES = {
-    UPLOADER: "accounts:profile",
+    UPLOADER: "followup:today",
     GRADER: "review:queue",
-    COORDINATOR: "accounts:profile",
+    COORDINATOR: "followup:home",
     ADMIN: "administration:home",
 }
 
@@ -98,6 +103,12 @@ DUTIES: list[Duty] = [
     Duty("screening.accounts.housekeeping.forget_ended_sessions", seconds=3600, slow=True),
     Duty("screening.service.broker.prune", seconds=600, slow=True),
     Duty("screening.service.heartbeats.forget_lapsed", seconds=3600, slow=True),
+    Duty("screening.followup.letters.emailing.send_waiting", seconds=20, slow=True),
+    Duty("screening.followup.recall.appointments.write_reminders", seconds=900, slow=True),
+    Duty("screening.followup.failsafe.digest.send_digests", seconds=120, slow=True),
+    Duty("screening.followup.failsafe.check.check_register", seconds=120, slow=True),
+    Duty("screening.patients.register.duplicates.find_duplicates", seconds=86400, slow=True),
+    Duty("screening.patients.register.importing.drop_abandoned_uploads", seconds=3600, slow=True),
     Duty("screening.review.autonomy.watch", seconds=60),
 ]
 

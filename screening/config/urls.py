@@ -14,5 +14,7 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.processing.urls")),
     path("", include("screening.review.urls")),
     path("", include("screening.followup.pathway.urls")),
+    path("", include("screening.followup.urls")),
+    path("", include("screening.patients.register.urls")),
     path("", include("screening.api.urls")),
 ]

@@ -93,7 +93,8 @@ def _attempt(message: Message, send: Callable[[Message], None]) -> bool:
     try:
         send(message)
     except Withdrawn as reason:
-        _row(message).update(state=Delivery.CANCELLED, last_error=str(reason)[:500])
+        waiting = _row(message).filter(state=Delivery.QUEUED)
+        waiting.update(state=Delivery.CANCELLED, last_error=str(reason)[:500])
     except Exception as error:  # whatever went wrong, the other messages must still go
         # The error's text may hold an address, so only its type is logged.
         logger.warning("%s %s: %s", message._meta.label, message.pk, type(error).__name__)

@@ -5,7 +5,9 @@ from collections.abc import Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from django.http import StreamingHttpResponse
+from django.contrib import messages
+from django.contrib.messages.storage import default_storage
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 
 
 class Progress(NamedTuple):
@@ -19,6 +21,15 @@ class Finished(NamedTuple):
 
     url: str = ""
     html: str = ""
+
+    @classmethod
+    def telling(cls, request: HttpRequest, text: str, url: str, failed: bool = False) -> "Finished":
+        """Leave a message for the next page. The middleware that would store it has already run."""
+        store = default_storage(request)
+        store.add(messages.ERROR if failed else messages.SUCCESS, text)
+        store.update(HttpResponse())
+        request.session.save()
+        return cls(url)
 
 
 Events = Generator[Progress | Finished, None, None]

@@ -13,16 +13,20 @@ from screening.followup.models.letters import TO_DOCTOR, LetterQuerySet
 from screening.followup.retrying import Delivery
 from screening.patients.models import Patient, Status
 
+_DIED = "died"
+
 
 def write_letter(
     patient: Patient, kind: str, *, at: datetime | None = None, **about: Any
 ) -> Letter | None:
     """Queue a letter: by email if mail is set up and there is an address, or else for the post."""
-    if patient.status == Status.DIED or (kind in TO_DOCTOR and not has_doctor(patient)):
+    if kind in TO_DOCTOR and not has_doctor(patient):
         return None
     letter = Letter(patient=patient, kind=kind, created_at=at or timezone.now(), **about)
     if settings.MAIL_CONFIGURED and recipient(letter).email:
         letter.channel = Channel.EMAIL
+    if patient.status == Status.DIED:
+        letter.state, letter.last_error = Delivery.CANCELLED, _DIED
     letter.save()
     return letter
 
@@ -39,12 +43,22 @@ def _unwanted() -> Q:
         | too_late
         | Q(outcome__superseded_at__isnull=False)
         | withdrawn
+        | Q(kind=LetterKind.REFERRAL, referral__state=ReferralState.DISCHARGED)
     )
 
 
 def cancel_unwanted(letters: LetterQuerySet) -> None:
     """Stop letters to the dead, and those about an offer, result or referral that has gone."""
-    letters.unsent().filter(_unwanted()).update(state=Delivery.CANCELLED)
+    for pk, status in letters.unsent().filter(_unwanted()).values_list("pk", "patient__status"):
+        why = _DIED if status == Status.DIED else ""
+        Letter.objects.filter(pk=pk).unsent().update(state=Delivery.CANCELLED, last_error=why)
+
+
+def release_stopped(patient: Patient) -> None:
+    """If a death was recorded by mistake, the results and referrals that it stopped go after all."""
+    if patient.status != Status.DIED:
+        stopped = patient.letters.filter(state=Delivery.CANCELLED, last_error=_DIED)
+        stopped.update(state=Delivery.QUEUED, last_error="", batch=None, attempts=0)
 
 
 def sendable(letters: LetterQuerySet) -> LetterQuerySet:

@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -75,6 +76,10 @@ class LetterQuerySet(SiteScopedQuerySet["Letter"]):
     def unsent(self) -> "LetterQuerySet":
         return self.filter(state__in=[Delivery.QUEUED, Delivery.FAILED])
 
+    def returned(self) -> "LetterQuerySet":
+        """Those that came back, until someone has dealt with it."""
+        return self.filter(returned_on__isnull=False, return_settled_on=None)
+
 
 class Letter(Retried):
     """One letter. Its words and address are fixed as it leaves, so late corrections reach it."""
@@ -123,6 +128,14 @@ class Letter(Retried):
 
     def __str__(self) -> str:
         return f"letter {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("followup:letter", args=[self.pk])
+
+    @property
+    def lacks_address(self) -> bool:
+        to_person = self.kind not in (*TO_DOCTOR, *TO_HOSPITAL)
+        return self.channel == Channel.POST and to_person and not self.patient.address
 
 
 class Hospital(models.Model):

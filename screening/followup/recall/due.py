@@ -21,9 +21,9 @@ def has_invitation(person: str = "pk") -> Exists:
     return Exists(Invitation.objects.open().filter(patient=OuterRef(person)))
 
 
-def to_invite(today: date, kind: str | None = None) -> QuerySet[Patient]:
-    """People due soon or overdue who have no offer open, and no photographs awaiting a grade."""
-    horizon = today + timedelta(RecallRules.current().invite_ahead_days)
+def to_invite(today: date, kind: str | None = None, by: date | None = None) -> QuerySet[Patient]:
+    """People due soon, or `by` a day, who have no offer open and no photographs to be graded."""
+    horizon = by or today + timedelta(RecallRules.current().invite_ahead_days)
     people = Patient.objects.unmerged().filter(
         ~has_invitation(), ~has_obligation("grade"), due_on__lte=horizon
     )

@@ -1,6 +1,6 @@
 """Offers screening, offers it a second time, and sets a new date for those who never come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 
 from django.core.exceptions import ValidationError
@@ -21,6 +21,7 @@ from screening.followup.models import (
     RecallRules,
     Slot,
 )
+from screening.followup.models.clinics import SlotQuerySet
 from screening.followup.recall.due import kind_for
 from screening.followup.recall.slots import take_slot
 from screening.patients.models import Patient
@@ -64,12 +65,15 @@ def invite(
     return invitation
 
 
-def invite_many(people: Iterable[Patient], *, by: User, slots: QuerySet[Slot] | None) -> int:
-    """Invite each person; with `slots`, into the first that suits, passing over those none suits.
+def invite_many(
+    people: Iterable[Patient], *, by: User, slots: QuerySet[Slot] | None
+) -> Iterator[bool]:
+    """Invite each person, and yield whether they were.
 
-    Each is a transaction of its own, so a long run holds up nobody else.
+    With `slots`, each gets the first that suits, and those whom none suits are passed over. Each is
+    a transaction of its own, so a long run holds up nobody else.
     """
-    invited, full = 0, set()
+    full = set()
     for patient in people:
         slot = None
         if slots is not None:
@@ -78,16 +82,17 @@ def invite_many(people: Iterable[Patient], *, by: User, slots: QuerySet[Slot] | 
                 slot = slots.filter(clinic__site=need[0], clinic__kind=need[1]).first()
             if slot is None:
                 full.add(need)
+                yield False
                 continue
         try:
             invite(patient, by=by, slot=slot)
         except ValidationError:  # a colleague invited them, or took the slot: they stay listed
-            continue
-        invited += 1
-    return invited
+            yield False
+        else:
+            yield True
 
 
-def slots_with_notice() -> QuerySet[Slot]:
+def slots_with_notice() -> SlotQuerySet:
     """Free slots far enough ahead for a letter to arrive, earliest first."""
     earliest = timezone.localdate() + timedelta(RecallRules.current().notice_days)
     free = Slot.objects.free().filter(clinic__day__gte=earliest)
@@ -128,8 +133,9 @@ def close_unanswered(
     lock_person(patient)
     if invitation.appointments.filter(state=Attendance.BOOKED).exists():
         raise ValidationError(_("%s has an appointment booked.") % patient.full_name)
-    if result == OfferResult.NO_ANSWER and invitation.letters.all().unsent().exists():
-        raise ValidationError(_("The letter to %s has not been sent yet.") % patient.full_name)
+    letters = invitation.letters.all()
+    if result == OfferResult.NO_ANSWER and (letters.unsent() | letters.returned()).exists():
+        raise ValidationError(_("The letter to %s has not reached them yet.") % patient.full_name)
     if not close_invitation(invitation, result, by=by, at=at):
         return
     if invitation.offer == 1:
@@ -140,3 +146,14 @@ def close_unanswered(
         on = timezone.localdate(at)
         again = add_months(on, RecallRules.current().return_months)
         set_next_due(patient, again, reason=_("Two offers missed"), by=by, on=on)
+
+
+def close_many_unanswered(offers: Iterable[Invitation], *, by: User) -> Iterator[bool]:
+    """Close each offer that can be, and yield whether it was."""
+    for offer in offers:
+        try:
+            close_unanswered(offer, by=by)
+        except ValidationError:
+            yield False
+        else:
+            yield True

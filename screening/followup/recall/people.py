@@ -3,7 +3,7 @@
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from screening.followup.letters.queue import cancel_unwanted
+from screening.followup.letters.queue import cancel_unwanted, release_stopped
 from screening.followup.models import Invitation, Letter, OfferResult
 from screening.followup.recall import pregnancy
 from screening.followup.recall.due import kind_for
@@ -23,9 +23,12 @@ def follow_person(patient: Patient) -> None:
     for offer in offers:
         if offer != kept:
             close_invitation(offer, OfferResult.WITHDRAWN)
+    release_stopped(patient)
     cancel_unwanted(Letter.objects.filter(patient=patient))
     if patient.status in GONE or patient.merged_into_id:
         Absence.objects.filter(patient=patient, settled_on=None).update(settled_on=today)
+    if patient.status == Status.DIED:
+        Letter.objects.filter(patient=patient).returned().update(return_settled_on=today)
     if kind is None:
         return
     if patient.status == Status.ELIGIBLE and patient.due_on is None:

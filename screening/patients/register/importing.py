@@ -7,6 +7,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from screening.accounts.models import User
 from screening.audit.log import record, record_many
 from screening.patients.models import (
     Absence,
@@ -18,7 +19,7 @@ from screening.patients.models import (
 )
 from screening.patients.register.plan import CHUNK, Change, Plan
 from screening.patients.register.sheet import Entry
-from screening.patients.register.status import first_due, set_status
+from screening.patients.register.status import first_due, person_changed, set_status
 from screening.tables.reading import TableError
 
 
@@ -78,6 +79,9 @@ def _add(entries: list[Entry], plan: Plan, upload: RegisterImport, today: date) 
         if person.due_on != person.registered_on
     )
     record_many(plan.user, "patient.imported", people, register_import=upload.pk)
+    for person in people:
+        if person.pregnant:
+            person_changed(person)
 
 
 def _newcomer(entry: Entry, plan: Plan, today: date) -> Patient:
@@ -111,6 +115,8 @@ def _change(changes: list[Change], plan: Plan, upload: RegisterImport) -> None:
         if "status" in change.fields:
             reason = change.reason or _("Reported in an imported list")
             set_status(people[change.pk], change.fields["status"][1], reason=reason, by=plan.user)
+        elif change.fields.keys() & {"pregnant", "expected_delivery"}:
+            person_changed(people[change.pk])
 
 
 def _note_absences(plan: Plan, today: date) -> None:
@@ -125,6 +131,13 @@ def _note_absences(plan: Plan, today: date) -> None:
         (Absence(patient_id=pk, clinic=plan.clinic, noticed_on=today) for pk in plan.absent),
         ignore_conflicts=True,
     )
+
+
+@transaction.atomic
+def settle_absence(absence: Absence, *, by: User | None) -> None:
+    """Record that the person stays on the register although their clinic's list left them out."""
+    Absence.objects.filter(pk=absence.pk, settled_on=None).update(settled_on=timezone.localdate())
+    record(by, "patient.absence_settled", patient=absence.patient_id)
 
 
 def drop_abandoned_uploads() -> None:

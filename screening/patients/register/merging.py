@@ -1,6 +1,7 @@
 """Makes two records one, and parts them again."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -21,6 +22,7 @@ from screening.patients.register.status import (
 
 # These tell the story of a record, not of the person, so they stay where they are.
 _STAYS = (Absence, DueChange, Merge, Patient, StatusChange)
+_DERIVED = "reports"  # whose rows are counted again from the facts
 _OWN = ("status", "status_reason", "status_review_on", "due_on")
 
 
@@ -36,6 +38,7 @@ def merge(kept: Patient, retired: Patient, *, by: User | None) -> Merge:
     kept.refresh_from_db()
     done = Merge(kept=kept, retired=retired, merged_by=by, due_before=kept.due_on)
     done.replaced = _fill_gaps(kept, retired)
+    _choose_due(kept, retired, by)
     for label, rows, field in _belongings():
         theirs = rows.filter(**{field: retired})
         if keys := [str(pk) for pk in theirs.values_list("pk", flat=True)]:
@@ -88,7 +91,7 @@ def _belongings() -> Iterator[tuple[str, models.QuerySet[Any], str]]:
     """Every table that points at a person, so that one added later is not forgotten."""
     for relation in Patient._meta.related_objects:
         model, name = relation.field.model, relation.field.name
-        if model not in _STAYS:
+        if model not in _STAYS and model._meta.app_label != _DERIVED:
             yield f"{model._meta.label}.{name}", model._base_manager.all(), name
 
 
@@ -101,6 +104,16 @@ def _fill_gaps(kept: Patient, retired: Patient) -> dict[str, list[Any]]:
             setattr(kept, name, theirs)
     kept.save()
     return filled
+
+
+def _choose_due(kept: Patient, retired: Patient, by: User | None) -> None:
+    """The record screened last knows best; if neither was screened, the earlier date stands."""
+    ours, theirs = (
+        person.visits.aggregate(last=models.Max("date", default=date.min))["last"]
+        for person in (kept, retired)
+    )
+    if retired.due_on and kept.due_on and (ours, retired.due_on) < (theirs, kept.due_on):
+        set_next_due(kept, retired.due_on, reason=_("Records merged"), by=by)
 
 
 def _point(retired: Patient, kept: Patient | None) -> None:

@@ -1,20 +1,22 @@
 """Compares a file's entries with the register, to say what an import would do."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from screening.accounts.models import Site, User
 from screening.patients.keys import fold_identifier, fold_name, starting_with
 from screening.patients.models import Patient, Status
-from screening.patients.register.columns import COLUMNS
-from screening.patients.register.sheet import Entry
+from screening.patients.register.columns import BY_NAME, COLUMNS, Mapping
+from screening.patients.register.sheet import Entry, Sheet
 from screening.patients.register.status import GONE
+from screening.tables.dates import Order
 
 CHUNK = 900
 
@@ -38,6 +40,20 @@ class Change(NamedTuple):
     """Before and after."""
     reason: str
     """For a change of status."""
+
+
+def usual_spelling(clinic: str, site: Site) -> str:
+    """A clinic's name as the register has it, so that "high st" reconciles with "High St"."""
+    clinic = " ".join(clinic.split())
+    if not clinic:
+        return ""
+    same = (name for name in clinic_names(site) if fold_name(name) == fold_name(clinic))
+    return next(same, clinic)
+
+
+def clinic_names(*sites: Site) -> list[str]:
+    people = Patient.objects.filter(site__in=sites).exclude(clinic="")
+    return list(people.order_by("clinic").values_list("clinic", flat=True).distinct())
 
 
 @dataclass
@@ -71,13 +87,16 @@ class Plan:
 
     @property
     def fingerprint(self) -> str:
-        """Differs when the register has moved on in a way that alters the plan."""
-        shown = ([entry.row for entry in self.added], self.changed, self.absent)
-        return hashlib.sha256(repr(shown).encode()).hexdigest()
+        """Differs when other choices, or a change to the register, have altered the plan."""
+        digest = hashlib.sha256()
+        for item in chain(self.added, self.changed, self.absent):
+            digest.update(repr(item).encode())
+        return digest.hexdigest()
 
-    def compare(self, entries: Iterable[Entry], fields: Iterable[str]) -> Iterator[int]:
-        """Fill the plan, yielding how many rows are done. `fields` are those the file has."""
-        entries, fields, done = iter(entries), list(fields), 0
+    def compare(self, sheet: Sheet, mapping: Mapping, order: Order | None) -> Iterator[int]:
+        """Fill the plan, yielding how many rows are done."""
+        entries, done = sheet.entries(mapping, order, timezone.localdate()), 0
+        fields = list({BY_NAME[name].field_name for name in mapping if name})
         while chunk := list(islice(entries, CHUNK)):
             keys = [fold_identifier(entry.values.get("identifier", "")) for entry in chunk]
             known = _known(keys)
@@ -157,7 +176,9 @@ class Plan:
             changes.pop("status", None)
         if changes:
             reason = values.get("status_reason", "")
-            self.changed.append(Change(entry.row, known["pk"], known["identifier"], changes, reason))
+            self.changed.append(
+                Change(entry.row, known["pk"], known["identifier"], changes, reason)
+            )
         else:
             self.unchanged += 1
 

@@ -120,3 +120,15 @@ def set_next_due(
         patient=patient, due_on=due_on, reason=reason[:200], set_on=on or timezone.localdate()
     )
     record(by, "patient.due_changed", patient=patient)
+
+
+@transaction.atomic
+def move_due(patient: Patient, due_on: date, *, reason: str, by: User | None) -> None:
+    """A member of staff brings the next screen forward, or puts it off."""
+    lock_person(patient)
+    if patient.due_on is None and patient.status != Status.ELIGIBLE:
+        raise ValidationError(_("This person has no due date while someone else has their care."))
+    set_next_due(patient, due_on, reason=reason, by=by)
+    person_changed(patient)
+    if patient.due_on != due_on:
+        raise ValidationError({"due_on": _("Their pregnancy calls for a screen before then.")})
