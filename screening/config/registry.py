@@ -64,7 +64,7 @@ MACHINE_RESULT_HIDDEN = "screening.review.blinding.machine_hidden"
 PROTOCOL_VERSION = "screening.review.protocol.version"
 
 # () -> how many fields of each eye the protocol requires.
-FIELDS_PER_EYE = ""
+FIELDS_PER_EYE = "screening.review.protocol.fields_per_eye"
 
 # (name) -> (engine, model file or None); "" names the model in service.
 LOCATE_MODEL = ""

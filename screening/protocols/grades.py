@@ -64,7 +64,7 @@ class Grade:
 
 
 def grade(eye: Eye) -> Grade:
-    """Grade one eye. A poor view cannot rule disease out, but referable disease seen in it counts."""
+    """Grade one eye. A poor view rules nothing out, but referable disease seen in it counts."""
     icdr = max((LEVELS[sign][0] for sign in eye.signs), default=0)
     level = max((LEVELS[sign][1] for sign in eye.signs), key=NHS_LEVELS.index, default="R0")
     oedema = bool(eye.signs & OEDEMA_SIGNS)

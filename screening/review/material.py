@@ -153,5 +153,6 @@ def _picture(photograph: Photograph) -> clearance.Picture:
     if analysis is None:
         return clearance.Picture(photograph.eye, photograph.field, False, photograph.held)
     normal = analysis.verdict == MachineVerdict.NORMAL and not analysis.referable
-    field = photograph.field or analysis.line.get("centring") or ""
+    # What the picture shows outweighs the slot it was put in.
+    field = analysis.line.get("centring") or photograph.field
     return clearance.Picture(photograph.eye, field, normal, photograph.held)

@@ -36,3 +36,8 @@ def change_protocol(user: User | None, **settings: Any) -> Protocol:
 def version() -> int:
     """Stored with each machine result."""
     return Protocol.objects.current().pk
+
+
+def fields_per_eye() -> int:
+    """The camera page offers this many slots."""
+    return Protocol.objects.current().fields_per_eye

@@ -50,7 +50,7 @@ def workstation(request: SignedInRequest) -> HttpResponse:
 
 @step
 def next_case(request: SignedInRequest) -> dict[str, Any]:
-    """The visit named by `visit` or `correct`, or else the next; with `after`, the one to follow."""
+    """The visit named by `visit` or `correct`, or else the next; with `after`, the one after."""
     user = request.user
     if visit := _number(request, "correct"):
         return _correction_screen(request, _case(user, visit))
