@@ -16,5 +16,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.followup.pathway.urls")),
     path("", include("screening.followup.urls")),
     path("", include("screening.patients.register.urls")),
+    path("", include("screening.reports.urls")),
     path("", include("screening.api.urls")),
 ]

@@ -11,7 +11,7 @@ _GIVEN = {
     "F": "Ada Aisha Amara Ana Beatrice Carmen Chloë Deepa Edith Elena Fatima Grace Hana Imani Irene"
     " Joan Katarzyna Leila Lucía Margaret Mei Nadia Nora Olive Priya Rosa Ruth Siobhán Teresa Zoë",
     "M": "Abel Ahmed Alan Andrés Arjun Bernard Callum Chen Dafydd Emeka Frank George Hassan Idris"
-    " Ivan José Kofi Leon Malik Martin Nikhil Omar Owen Patrick Piotr Ravi Samuel Tomás Victor Yusuf",
+    " Ivan José Kofi Leon Malik Martin Nikhil Omar Owen Patrick Piotr Ravi Samuel Tomás Yusuf",
 }
 _FAMILY = (
     "Abara Adeyemi Ahmed Álvarez Bailey Begum Bennett Brown Campbell Chaudhry Chen Clarke Costa"
@@ -26,7 +26,7 @@ _STARTS = (
     " Red Row Rush Sand Shel Stan Stock Thorn Tor Wad Wal West Whit Win Wood"
 )
 _MIDDLES = ("", "", "", "en", "ing", "er", "is", "le")
-_ENDS = "bury by combe cott croft dale den field ford gate ham hurst ley low more shaw stead ton well wick"
+_ENDS = "bury by combe cott croft dale den field ford gate ham hurst ley low shaw ton well wick"
 _ETHNICITIES = {"White": 62, "Asian": 17, "Black": 9, "Mixed": 4, "Other": 3, "": 5}
 _LANGUAGES = {"English": 84, "Spanish": 5, "Urdu": 4, "Bengali": 4, "Polish": 3}
 _DEPRIVATION = ("1 (most deprived)", "2", "3", "4", "5 (least deprived)")

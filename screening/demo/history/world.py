@@ -51,7 +51,7 @@ class World:
         return self.random.random() < probability
 
     def after(self, day: date, usual: float, *, slips: float = 0.05) -> date:
-        """About `usual` days later, and once in a while far later, which fills the failsafe lists."""
+        """About `usual` days later, and now and then far later, which fills the failsafe lists."""
         days = usual * self.random.uniform(0.4, 1.6)
         if self.chance(slips):
             days += self.random.expovariate(1 / (10 + 2 * usual))

@@ -38,7 +38,7 @@ def with_previous(facts: Iterable[Row]) -> Iterator[Row]:
 
 
 def _due_dates(record: Record) -> Iterator[Row]:
-    """A due date counts unless it was moved before it came and before anything was done about it."""
+    """A due date counts unless it was moved ahead of time, with nothing yet done about it."""
     person = record.person
     first = first_due(person.date_of_birth, person.registered_on)
     if not record.due_dates and person.due_on:

@@ -27,7 +27,7 @@ _CASE = (
 
 @dataclass(frozen=True)
 class Record:
-    """Each list is in the order that things happened. `visits` are those with something to grade."""
+    """`visits` are those with something to grade. They and the register's lists are by date."""
 
     person: Patient
     statuses: list[Values]

@@ -11,7 +11,7 @@ LONGEST_WAIT = 26  # weeks; a longer one counts as never
 
 
 class Row(NamedTuple):
-    """No column depends on today's date or on a standard, so a fact changes only with its record."""
+    """Nothing here depends on today's date or a standard, so it changes only with its record."""
 
     topic: str
     patient_id: int

@@ -87,7 +87,8 @@ def _visit(record: Record, visit: Values) -> Row:
         for letter in record.letters
         if letter["visit"] == visit["id"] and letter["state"] == Delivery.SENT
     ]
-    sample_weight = 1 / visit["probability"] if final and visit["sampled"] else 0.0
+    # A visit graded without having been drawn, such as one sent back, stands for no others.
+    sample_weight = 0.0 if final and not visit["sampled"] else 1 / visit["probability"]
     return record.fact(
         VISIT,
         visit["date"],
@@ -103,8 +104,7 @@ def _visit(record: Record, visit: Values) -> Row:
         score=_band(visit["machine_score"]),
         quality=_band(min((p["quality"] for p in kept if p["quality"] is not None), default=None)),
         final=level_of(final) if final else None,
-        # A cleared visit that was sent back was not drawn by chance, so it stands for nothing.
-        weight=sample_weight if visit["thinned"] else float(bool(final)),
+        weight=sample_weight if visit["thinned"] else 1.0,
         blind_weight=sample_weight,
     )
 

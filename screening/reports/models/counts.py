@@ -111,7 +111,7 @@ class Tally(Cell):
 
 
 class Progress(models.Model):
-    """How far counting has got through the audit log, and through the register. There is one row."""
+    """How far counting has got through the audit log and the register. There is one row."""
 
     started_on = models.DateField()
     entry = models.BigIntegerField(default=0)

@@ -1,0 +1,1 @@
+"""The statistics pages, the test sets and the audit log."""
