@@ -16,11 +16,11 @@ LAYERS = {
     "microaneurysms": (_("Microaneurysms"), "M"),
     "haemorrhages": (_("Haemorrhages"), "H"),
     "hard_exudates": (_("Hard exudates"), "Y"),
-    "soft_exudates": (_("Cotton wool spots"), "W"),
-    "new_vessels": (_("Check for new vessels"), "Shift+V"),
+    "soft_exudates": (_("Cotton wool"), "W"),
+    "new_vessels": (_("New vessels?"), "Shift+V"),
     "vessels": (_("Vessels"), "V"),
-    "landmarks": (_("Disc and fovea"), "D"),
-    "wavelet": (_("Wavelet modulus"), "Shift+W"),
+    "landmarks": (_("Disc, fovea"), "D"),
+    "wavelet": (_("Wavelet"), "Shift+W"),
     "curvature": (_("Curvature"), "Shift+C"),
 }
 FINDINGS = ("new_vessels", *LESION_KINDS)

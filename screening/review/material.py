@@ -153,6 +153,7 @@ def _picture(photograph: Photograph) -> clearance.Picture:
     if analysis is None:
         return clearance.Picture(photograph.eye, photograph.field, False, photograph.held)
     normal = analysis.verdict == MachineVerdict.NORMAL and not analysis.referable
-    # What the picture shows outweighs the slot it was put in.
-    field = analysis.line.get("centring") or photograph.field
+    # A picture plainly centred on the macula is not the disc field, whichever slot it was put in.
+    seen = analysis.line.get("centring")
+    field = seen if seen in clearance.FIELDS else photograph.field
     return clearance.Picture(photograph.eye, field, normal, photograph.held)

@@ -21,6 +21,12 @@ const OPTIONS = {
 };
 const percent = new Intl.NumberFormat(document.documentElement.lang, { style: "percent" });
 
+// OpenSeadragon adds an inline style, which the content policy forbids, unless it finds one like this.
+// Outside the HTML namespace it is inert.
+const decoy = document.createElementNS(null, "style");
+decoy.setAttribute("data-openseadragon-mobile-css", "");
+document.head.append(decoy);
+
 export class Pane {
   #pointer = null;
   #fitted = true;

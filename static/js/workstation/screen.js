@@ -22,11 +22,15 @@ export class Screen {
     this.form = this.element.querySelector("form.answer");
     this.findings = new Findings(this.form);
     this.lightbox = new Lightbox(this.element.querySelector(".lightbox"));
-    this.ready = this.lightbox.ready.then(() => (this.painted = true));
+    this.ready = this.lightbox.ready.then(() => this.element.toggleAttribute("data-painted", true));
     this.#listen();
     this.#followPane();
     const kept = sessionStorage.getItem(this.stash);
     this.#fill(JSON.parse(kept ?? this.form.querySelector(":scope > script").textContent));
+  }
+
+  get painted() {
+    return this.element.hasAttribute("data-painted");
   }
 
   part(name) {
