@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 REFERENCE_FILE = Path(__file__).with_name("reference.json")
+URGENT_SCORE = 0.5  # the proliferative score from which a case goes to the top of the queue
 
 
 def _(text: str) -> str:
@@ -92,5 +93,5 @@ def segmenter(engine: str, modality: str) -> str:
 
 @cache
 def reference() -> dict[str, Any]:
-    """Healthy ranges and the model of tangled windows, for each segmenter."""
+    """Healthy ranges, and the models of tangled windows and of shape, for each segmenter."""
     return dict(json.loads(REFERENCE_FILE.read_text(encoding="utf-8")))

@@ -35,7 +35,9 @@ def correlation_integral(mask: NDArray[np.bool_]) -> NDArray[np.float64]:
     The mask's autocorrelation counts every pair by its offset, so nothing is left to sampling.
     """
     mass = pooled(mask, _BLOCK)
-    room = [(0, cv2.getOptimalDFTSize(max(side, _REACH + 1) + _REACH) - side) for side in mass.shape]
+    room = [
+        (0, cv2.getOptimalDFTSize(max(side, _REACH + 1) + _REACH) - side) for side in mass.shape
+    ]
     spectrum = cv2.dft(np.pad(mass, room), nonzeroRows=len(mass))
     power = cv2.mulSpectrums(spectrum, spectrum, 0, conjB=True)
     pairs = cv2.idft(power, flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE, nonzeroRows=_REACH + 1)

@@ -17,7 +17,7 @@ from analysis.vasculature.wavelet import SIDE, Boundary, boundary_of, histogram_
 MODULUS_BINS = 100
 ORIENTATION_BINS = 270  # not stated in the paper; its entropies lie just under ln 270
 
-_LEAST_DIAMETER = 64  # pixels of the mask as given
+_LEAST_SPAN = 48  # pixels of the mask as given
 _LEAST_PIXELS = 200  # of vessel, both as given and resampled
 
 
@@ -28,7 +28,8 @@ def measure_features(
 
     In a uint8 mask that reaches 128, lower levels are soft edges and count as background.
     `diameter` is the field's, in pixels of the mask. Without it, the field is taken to be the
-    smallest circle round the vessels, which suits a tracing that runs out to the rim.
+    smallest circle round the vessels, which suits a tracing that runs out to the rim. Vessels that
+    span under half the picture are only part of a field, which is then taken to fill the picture.
     """
     if mask.ndim != 2:
         raise ValueError(f"a vessel mask has two dimensions, but this one has shape {mask.shape}")
@@ -37,9 +38,10 @@ def measure_features(
     vessels = levels >= MAP_THRESHOLD
     if np.count_nonzero(vessels) < _LEAST_PIXELS:
         return None
+    span = _enclosing_diameter(vessels)
     if diameter is None:
-        diameter = _enclosing_diameter(vessels)
-    if diameter < _LEAST_DIAMETER:
+        diameter = span if span >= min(mask.shape) / 2 else min(mask.shape)
+    if min(span, diameter) < _LEAST_SPAN:
         return None
     left, top, width, height = cv2.boundingRect(vessels.view(np.uint8))
     margin = 2 + round(diameter / 256)  # holds the soft edges, and the boundary's outer side

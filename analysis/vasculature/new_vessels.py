@@ -1,7 +1,4 @@
-"""Where to look for new vessels: windows whose features are those of a fine, looping tangle.
-
-The regions guide a reviewer's eye. They never change a verdict, a grade or a score.
-"""
+"""Where to look for new vessels: windows whose features are those of a fine, looping tangle."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -38,9 +35,9 @@ class TangleModel:
         return np.asarray(odds, np.float32)
 
 
-def model_inputs(windows: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Window features as the model takes them."""
-    return np.log(np.maximum(windows, np.float32(1e-3)))
+def model_inputs(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Features as the linear models take them."""
+    return np.log(np.maximum(features, np.float32(1e-3)))
 
 
 def has_vessels(windows: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -51,7 +48,7 @@ def has_vessels(windows: NDArray[np.float32]) -> NDArray[np.bool_]:
 def probability_map(tangle: NDArray[np.float32]) -> NDArray[np.uint8]:
     """Log odds for each window as a smooth square map, in which marked windows show whole."""
     spread = cv2.dilate(tangle, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (3, 3)))
-    smooth = cv2.resize(_probability(spread), (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_LINEAR)
+    smooth = cv2.resize(probability(spread), (MAP_SIDE, MAP_SIDE), interpolation=cv2.INTER_LINEAR)
     return np.asarray(np.rint(255 * smooth), np.uint8)
 
 
@@ -73,12 +70,13 @@ def regions(
                 x=round(x, 1),
                 y=round(y, 1),
                 radius=round((reach + CELLS_ACROSS / 2) * CELL * field.pixel_size(SIDE), 1),
-                score=round(float(_probability(tangle[rows, columns].max())), 3),
+                score=round(float(probability(tangle[rows, columns].max())), 3),
                 on_disc=bool(near),
             )
         )
     return tuple(sorted(found, key=lambda region: -region.score)[:MOST_REGIONS])
 
 
-def _probability(odds: NDArray[Any]) -> NDArray[Any]:
+def probability(odds: NDArray[Any] | float) -> NDArray[Any]:
+    """The probability that has these log odds."""
     return np.asarray(0.5 + np.tanh(odds / 2) / 2)

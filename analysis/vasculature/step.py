@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from analysis.result import Analysis, Modality, QualityProblem, Verdict
 from analysis.vasculature import angiogram, modality, new_vessels
 from analysis.vasculature.catalogue import reference, segmenter
 from analysis.vasculature.features import features_of, standard_mask
+from analysis.vasculature.proliferation import ShapeModel
 from analysis.vasculature.wavelet import boundary_of
 from analysis.vasculature.windows import window_features
 
@@ -45,9 +47,19 @@ def measure_vessels(analysis: Analysis) -> Analysis:
         tangle = np.minimum(tangle, np.float32(-0.1))
     return replace(
         measured,
+        proliferative_score=_proliferative_score(measured, known),
         new_vessel_regions=new_vessels.regions(tangle, analysis.field_of_view, analysis.disc),
         maps={**analysis.maps, "new_vessels": new_vessels.probability_map(tangle)},
     )
+
+
+def _proliferative_score(analysis: Analysis, known: dict[str, Any]) -> float | None:
+    score = analysis.proliferative_score
+    # The vessels of a poor photograph say more about the photograph than about the eye.
+    if score is None or analysis.quality_problems or not (analysis.features and "shape" in known):
+        return score
+    blended = ShapeModel(**known["shape"]).score(score, analysis.features)
+    return min(blended, max(score, analysis.referable_score or 0))  # it is a kind of referable
 
 
 def _without_grading(photograph: Photograph) -> Analysis:
@@ -63,7 +75,8 @@ def _without_grading(photograph: Photograph) -> Analysis:
         quality_problems=(QualityProblem.NOT_RETINA,),
         field_of_view=field,
     )
-    if not (photograph.tags.fluorescein or (field and _has_bright_vessels(photograph, field))):
+    share = 1 if photograph.tags.fluorescein else bright_line_share(photograph, field)
+    if share < modality.BRIGHT_LINE_SHARE:
         return other
     maps = {}
     if field is not None:
@@ -73,9 +86,11 @@ def _without_grading(photograph: Photograph) -> Analysis:
     )
 
 
-def _has_bright_vessels(photograph: Photograph, field: FieldOfView) -> bool:
-    share = modality.bright_line_share(*_square(photograph, field, modality.SIDE))
-    return share is not None and share >= modality.BRIGHT_LINE_SHARE
+def bright_line_share(photograph: Photograph, field: FieldOfView | None) -> float:
+    """How much of the picture's vessel tree is bright; 0 if it has none."""
+    if field is None:
+        return 0
+    return modality.bright_line_share(*_square(photograph, field, modality.SIDE)) or 0
 
 
 def _square(

@@ -7,12 +7,11 @@ from typing import Literal
 import click
 
 from analysis import pipeline
-
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+from screening.cli import options
 
 
 @click.command()
-@click.argument("folders", metavar="FOLDER...", nargs=-1, required=True, type=_FOLDER)
+@options.folders
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
@@ -28,10 +27,10 @@ _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
     help="A value that means disease; may be repeated. Default: grade 4, or all but the control's.",
 )
 @click.option("--split", help="Only this split, such as train or test.")
-@click.option("--parity", type=click.Choice(["odd", "even"]), help="Only such patient numbers.")
-@click.option("--engine", type=click.Choice(pipeline.ENGINES), default=pipeline.DEFAULT_ENGINE)
+@options.parity
+@options.engine
 @click.option("--segment", is_flag=True, help="Find vessels even where masks/vessels/ has them.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Processes. Default: one for each core.")
+@options.jobs
 def command(
     folders: tuple[Path, ...],
     out: Path,
@@ -50,15 +49,14 @@ def command(
     used in place of its photograph. A `patient` column keeps each person within one fold.
     """
     from analysis import batch
-    from analysis.evaluation.folders import FolderError, read_folder
+    from analysis.evaluation.folders import FolderError, read_folders
     from analysis.evaluation.study import report
     from analysis.evaluation.study.cases import StudyError, choose_classes, measure_case
     from analysis.evaluation.study.findings import examine
     from screening.tables.writing import csv_chunks
 
     try:
-        unique = dict.fromkeys(folder.resolve() for folder in folders)
-        examples = [example for folder in unique for example in read_folder(folder, split, parity)]
+        examples = read_folders(folders, split, parity)
         classes = choose_classes(examples, label, diseased)
         labelled = [example for example in examples if classes.label(example)]
         if unlabelled := len(examples) - len(labelled):
@@ -74,9 +72,9 @@ def command(
         click.echo(f"Features: {out / 'features.csv'}")
         (out / "report.html").unlink(missing_ok=True)  # an earlier one would not match the table
         findings = examine(cases)
-        title = f"Vessel study: {', '.join(folder.name for folder in unique)}"
+        title = f"Vessel study: {', '.join(dict.fromkeys(case.example.folder for case in cases))}"
         (out / "report.html").write_text(report.render(title, cases, classes, findings), "utf-8")
-    except (FolderError, StudyError, pipeline.EngineError, OSError) as error:
+    except (FolderError, StudyError, pipeline.EngineError, batch.BatchError, OSError) as error:
         raise click.ClickException(str(error)) from error
     click.echo(f"Report: {out / 'report.html'}")
     click.echo("\n".join(report.summary(cases, classes, findings)))

@@ -12,9 +12,8 @@ from analysis.vasculature.alignment.pattern import SIDE, VesselPattern
 from analysis.vasculature.alignment.refinement import Match, refine
 from analysis.vasculature.alignment.search import placements
 
-SAME_EVIDENCE = 11.0
-DIFFERENT_EVIDENCE = 10.0
-CLEAR_POINTS = 1000  # of centreline: a pattern with fewer may fail to match its own eye
+SAME_EVIDENCE = 8.0
+DIFFERENT_EVIDENCE = 6.0
 
 _CERTAIN_EVIDENCE = 16.0  # no better placement is worth looking for
 
@@ -60,7 +59,7 @@ def compare_eyes(new: VesselPattern | None, earlier: Sequence[VesselPattern | No
         if evidence >= SAME_EVIDENCE:
             return Likeness.SAME
         doubt |= evidence >= DIFFERENT_EVIDENCE
-        mismatch |= _is_clear(new) and _is_clear(other)
+        mismatch |= new.clear and other.clear
     return Likeness.DIFFERENT if mismatch and not doubt else Likeness.CANNOT_TELL
 
 
@@ -74,10 +73,6 @@ def best_match(moving: VesselPattern, fixed: VesselPattern) -> Match | None:
             if best.evidence >= _CERTAIN_EVIDENCE:
                 break
     return best
-
-
-def _is_clear(pattern: VesselPattern) -> bool:
-    return pattern.shows_disc and len(pattern.points) >= CLEAR_POINTS
 
 
 def _to_original(field: FieldOfView) -> NDArray[np.float64]:

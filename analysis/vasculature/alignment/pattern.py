@@ -11,15 +11,17 @@ from numpy.typing import NDArray
 from skimage.morphology import skeletonize
 
 from analysis.field_of_view import FieldOfView
-from analysis.result import Analysis
+from analysis.result import MAP_THRESHOLD, Analysis
 from analysis.vasculature.ridges import long_pieces
 
 SIDE = 512
 
 _LEAST_POINTS = 150
 _MOST_POINTS = 20_000  # twice the densest tree; more is noise
-_LEAST_PIECE = 14  # pixels
-_VESSEL_LEVEL = 96  # under the usual threshold, since shrinking a map fades its finest vessels
+_LEAST_PIECE = 20  # pixels
+_LEAST_COHERENCE = 0.6  # mottling, scars and noise run no one way, as a vessel does
+_CLEAR_POINTS = 1000  # a pattern with fewer may fail to match its own eye
+_CLEAR_SHARE = 0.4  # of the map's centrelines must be coherent, or the rest are suspect too
 _REACH = 25  # pixels from a vessel within which the retina counts as seen
 
 
@@ -30,7 +32,7 @@ class VesselPattern:
     points: NDArray[np.int16]  # (N, 2): x, y
     angles: NDArray[np.uint8]  # (N,): direction across the vessel, in degrees from 0 to 179
     field: FieldOfView
-    shows_disc: bool
+    clear: bool  # plain enough, and with the disc in view, to match any such view of its eye
 
     @classmethod
     def of(cls, analysis: Analysis) -> Self | None:
@@ -46,19 +48,22 @@ class VesselPattern:
     ) -> Self | None:
         """The pattern in a square vessel probability map, or None if it has too few vessels."""
         levels: NDArray[Any] = cv2.resize(vessel_map, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-        vessels = long_pieces(levels >= _VESSEL_LEVEL, _LEAST_PIECE)
+        vessels = long_pieces(levels >= MAP_THRESHOLD, _LEAST_PIECE)
         rows, columns = np.nonzero(skeletonize(vessels))  # type: ignore[no-untyped-call]
-        if not _LEAST_POINTS <= len(rows) <= _MOST_POINTS:
+        angles, coherence = _directions(levels, rows, columns)
+        kept = coherence >= _LEAST_COHERENCE
+        if not _LEAST_POINTS <= kept.sum() <= _MOST_POINTS:
             return None
-        points = np.column_stack([columns, rows]).astype(np.int16)
-        return cls(points, _directions(vessels, rows, columns), field, shows_disc)
+        points = np.column_stack([columns, rows]).astype(np.int16)[kept]
+        clear = shows_disc and len(points) >= max(_CLEAR_POINTS, _CLEAR_SHARE * len(kept))
+        return cls(points, angles[kept], field, clear)
 
     def to_bytes(self) -> bytes:
         """The pattern for storage. It identifies an eye, so guard it as a photograph is guarded."""
         stream = io.BytesIO()
         steps = np.diff(self.points, axis=0, prepend=np.int16(0)).T.copy()  # these compress better
         np.savez_compressed(
-            stream, steps=steps, angles=self.angles, field=astuple(self.field), disc=self.shows_disc
+            stream, steps=steps, angles=self.angles, field=astuple(self.field), clear=self.clear
         )
         return stream.getvalue()
 
@@ -68,7 +73,7 @@ class VesselPattern:
         with np.load(io.BytesIO(stored)) as saved:
             points = saved["steps"].T.cumsum(axis=0, dtype=np.int16)
             field = FieldOfView(*saved["field"].tolist())
-            return cls(points, saved["angles"], field, bool(saved["disc"]))
+            return cls(points, saved["angles"], field, bool(saved["clear"]))
 
     @cached_property
     def places(self) -> NDArray[np.float64]:
@@ -104,13 +109,15 @@ class VesselPattern:
 
 
 def _directions(
-    vessels: NDArray[np.bool_], rows: NDArray[np.intp], columns: NDArray[np.intp]
-) -> NDArray[np.uint8]:
-    """The direction in which the mask changes most round each point, from its structure tensor."""
-    smooth = cv2.GaussianBlur(vessels.astype(np.float32), (0, 0), 1)
+    levels: NDArray[np.uint8], rows: NDArray[np.intp], columns: NDArray[np.intp]
+) -> tuple[NDArray[np.uint8], NDArray[Any]]:
+    """The direction in which the map changes most round each point, from its structure tensor,
+    and how far that direction dominates, from 0 to 1."""
+    smooth = cv2.GaussianBlur(levels.astype(np.float32), (0, 0), 1)
     dx, dy = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
-    cosine, sine = (
-        cv2.GaussianBlur(part, (0, 0), 2.5)[rows, columns]
-        for part in (dx * dx - dy * dy, 2 * dx * dy)
+    cosine, sine, energy = (
+        cv2.GaussianBlur(part, (0, 0), 3.5)[rows, columns]
+        for part in (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy)
     )
-    return np.asarray(np.rint(np.degrees(np.arctan2(sine, cosine)) / 2) % 180, np.uint8)
+    angles = np.rint(np.degrees(np.arctan2(sine, cosine)) / 2) % 180
+    return angles.astype(np.uint8), np.hypot(cosine, sine) / (energy + 1e-6)
