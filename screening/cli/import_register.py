@@ -71,7 +71,9 @@ def command(
                 "Mend them, or add --skip-refused."
             )
         if not dry_run:
-            upload = RegisterImport(site=site, file_name=Path(str(file.name)).name[:255])
+            upload = RegisterImport(
+                site=site, file_name=Path(getattr(file, "name", "-")).name[:255]
+            )
             steps = apply_plan(plan, upload, skip_refused=skip_refused)
             _show_progress(steps, len(plan.added) + len(plan.changed), "Importing")
     except OrderUnsettled as error:

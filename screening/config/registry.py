@@ -98,6 +98,11 @@ VISIT_SUMMARIES: list[str] = [
 # (request, user) -> HTML above the review queue.
 QUEUE_NOTICES = ["screening.followup.pathway.panels.decisions_notice"]
 
+# (request, user) -> HTML above the coordinator's overdue lists.
+HOME_NOTICES: list[str] = [
+    # Top to bottom.
+]
+
 DUTIES: list[Duty] = [
     Duty("screening.processing.jobs.sweep", seconds=2),
     Duty("screening.processing.batches.background.advance", seconds=1, slow=True),

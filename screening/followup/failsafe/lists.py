@@ -23,8 +23,10 @@ from screening.followup.models import (
     Appointment,
     Invitation,
     Letter,
+    LetterKind,
     Obligation,
     ObligationKind,
+    ReferralState,
     Stray,
 )
 from screening.followup.models.letters import RESULTS
@@ -74,6 +76,9 @@ def _each(*links: Callable[[Any], Action]) -> Callable[[Any], list[Action]]:
 
 
 def _clear_obligation(row: Obligation) -> list[Action]:
+    if row.kind == ObligationKind.SEND_REFERRAL:
+        letter = reverse("followup:referral_letter", args=[row.referral_id])
+        return [Action(_("Open the letter"), letter)]
     if row.referral_id:
         return [Action(_("Open the referral"), row.get_absolute_url())]
     if row.kind == ObligationKind.GRADE:
@@ -108,6 +113,8 @@ def _owed(
 
 
 def _unsent(key: str, title: Text, which: Q, days: int, urgent: Q | None = None) -> FailsafeList:
+    # A referral that has not gone is on a list of its own.
+    which &= ~Q(kind=LetterKind.REFERRAL, referral__state=ReferralState.RAISED)
     return FailsafeList(
         key,
         title,

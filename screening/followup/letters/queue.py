@@ -55,7 +55,7 @@ def cancel_unwanted(letters: LetterQuerySet) -> None:
 
 
 def release_stopped(patient: Patient) -> None:
-    """If a death was recorded by mistake, the results and referrals that it stopped go after all."""
+    """If a death was recorded by mistake, the letters that it stopped go after all."""
     if patient.status != Status.DIED:
         stopped = patient.letters.filter(state=Delivery.CANCELLED, last_error=_DIED)
         stopped.update(state=Delivery.QUEUED, last_error="", batch=None, attempts=0)

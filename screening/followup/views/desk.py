@@ -1,5 +1,6 @@
 """The coordinator's home, and the failsafe lists behind it."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -17,6 +18,7 @@ from screening.followup.recall.invitations import close_many_unanswered
 from screening.followup.retrying import Delivery
 from screening.followup.views.listing import download, page_of, wants_download
 from screening.patients.models import Patient
+from screening.patients.panels import render_panels
 from screening.review.models import AutonomyChange
 from screening.ui.progress import Events, Finished, Progress, progress_response
 
@@ -30,6 +32,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     withdrawals = AutonomyChange.objects.visible_to(user).unacknowledged()
     context = {
         "late": late,
+        "notices": render_panels(settings.HOME_NOTICES, request, user),
         "worst": worst(late, _WORST_SHOWN),
         "is_new": not late and not Patient.objects.visible_to(user).exists(),
         "failed_emails": Letter.objects.visible_to(user).filter(state=Delivery.FAILED).count(),

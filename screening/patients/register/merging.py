@@ -11,13 +11,14 @@ from django.utils.translation import gettext as _
 
 from screening.accounts.models import User
 from screening.audit.log import record
-from screening.patients.models import Absence, DueChange, Merge, Patient, StatusChange
+from screening.patients.models import Absence, DueChange, Merge, Patient, Status, StatusChange
 from screening.patients.register.columns import COLUMNS
 from screening.patients.register.status import (
     IN_PROGRAMME,
     lock_person,
     person_changed,
     set_next_due,
+    set_status,
 )
 
 # These tell the story of a record, not of the person, so they stay where they are.
@@ -69,6 +70,7 @@ def undo_merge(done: Merge, *, by: User | None) -> None:
     kept.save()
     _point(retired, None)
     _restore_due(kept, done, by)
+    _restore_status(kept, done, by)
     for patient in (kept, retired):
         record(by, "patient.unmerged", patient=patient, target=done)
         person_changed(patient)
@@ -119,6 +121,20 @@ def _choose_due(kept: Patient, retired: Patient, by: User | None) -> None:
 def _point(retired: Patient, kept: Patient | None) -> None:
     retired.merged_into = kept
     retired.save(update_fields=["merged_into", "updated_at"])
+
+
+def _restore_status(patient: Patient, done: Merge, by: User | None) -> None:
+    """Lift a suspension that the pathway made since. It makes it again if need be."""
+    changes = patient.status_changes.order_by("pk")
+    since = changes.filter(created_at__gte=done.merged_at).last()
+    if since is None or since.author_id or since.status != Status.SUSPENDED:
+        return
+    before = changes.filter(created_at__lt=done.merged_at).last()
+    if before and before.status == Status.SUSPENDED:
+        terms: dict[str, Any] = {"reason": before.reason, "review_on": before.review_on}
+        set_status(patient, Status.SUSPENDED, **terms, by=by, pathway=True)
+    else:
+        set_status(patient, Status.ELIGIBLE, reason=_("Merge undone"), by=by, pathway=True)
 
 
 def _restore_due(patient: Patient, done: Merge, by: User | None) -> None:

@@ -1,0 +1,103 @@
+from datetime import date
+
+import pytest
+from django.core.exceptions import ValidationError
+
+from screening.followup.failsafe.check import check_site
+from screening.followup.recall.appointments import book
+from screening.followup.recall.invitations import invite
+from screening.patients.models import Likeness, Patient
+from screening.patients.register.duplicates import dismiss, find_duplicates, open_pairs
+from screening.patients.register.merging import merge, undo_merge
+from screening.patients.register.status import move_due
+from tests.factories.register import in_days, person, slots
+from tests.factories.review import analysed_visit, grade_visit
+
+pytestmark = pytest.mark.django_db
+
+
+def standing(patient):
+    return Patient.objects.values_list("status", "due_on").get(pk=patient.pk)
+
+
+def test_a_status_keeps_its_reason_author_and_review_date(coordinator, client_for):
+    patient = person()
+    answers = {"status": "excluded", "reason": "Opted out", "review_on": in_days(1200)}
+    url, client = f"/patients/{patient.pk}/status/", client_for(coordinator)
+    assert "within three years" in client.post(url, answers).text
+    client.post(url, {**answers, "review_on": in_days(700)})
+    assert list(patient.status_changes.values_list("status", "reason", "author", "review_on")) == [
+        ("excluded", "Opted out", coordinator.pk, in_days(700))
+    ]
+
+
+@pytest.mark.parametrize(
+    ("differences", "reason"),
+    [
+        ({"family_name": "GARCÍA"}, "same"),
+        ({"family_name": "Maria", "given_name": "Garcia"}, "same"),
+        ({"family_name": "Garica"}, "name"),
+        ({"given_name": "M"}, "name"),
+        ({"family_name": "Okafor", "postcode": "ab12cd"}, "renamed"),
+        ({"date_of_birth": date(1960, 3, 4)}, "birth"),
+        ({"given_name": "Josefa"}, None),
+        ({"date_of_birth": date(1985, 4, 3)}, None),
+    ],
+)
+def test_likely_duplicates(differences, reason):
+    details = {"family_name": "Garcia", "given_name": "Maria", "date_of_birth": date(1960, 4, 3)}
+    person(**details, postcode="AB1 2CD")
+    person(**details | differences)
+    find_duplicates()
+    assert Likeness.objects.values_list("reason", flat=True).first() == reason
+
+
+def test_a_dismissed_pair_stays_dismissed(coordinator, outsider):
+    person(given_name="Al"), person(given_name="Al")
+    find_duplicates()
+    assert not open_pairs(outsider)
+    dismiss(open_pairs(coordinator).get(), by=coordinator)
+    find_duplicates()
+    assert not open_pairs(coordinator)
+
+
+def test_a_referral_follows_a_merge_and_goes_back(site, coordinator, ophthalmologist):
+    kept, retired = person(due_on=in_days(100)), person(phone="0123")
+    grade_visit(analysed_visit(retired, verdict="abnormal"), ophthalmologist, 4)
+    done = merge(kept, retired, by=coordinator)
+    assert (kept.referrals.count(), kept.obligations.all().open().count()) == (1, 1)
+    assert standing(kept) == ("suspended", None)
+    assert Patient.objects.identified_by(retired.identifier).phone == "0123"
+    assert check_site(site).counts == {"hospital": 1}
+
+    undo_merge(done, by=coordinator)
+    assert (standing(kept), standing(retired)) == (("eligible", in_days(100)), ("suspended", None))
+    assert Patient.objects.get(pk=kept.pk).phone == ""
+    assert check_site(site).counts == {"hospital": 1, "recall": 1}
+
+
+def test_a_merge_takes_the_due_date_of_the_record_that_was_screened(coordinator, ophthalmologist):
+    kept, retired = person(due_on=in_days(900)), person()
+    grade_visit(analysed_visit(retired), ophthalmologist)
+    merge(kept, retired, by=coordinator)
+    assert standing(kept) == standing(retired)
+
+
+def test_merging_two_invited_records_keeps_the_appointment(site, coordinator):
+    kept, retired = person(), person()
+    invite(kept)
+    book(retired, slots()[0])
+    merge(kept, retired, by=coordinator)
+    assert kept.invitations.all().open().get().appointments.all().booked().count() == 1
+
+
+def test_the_living_are_not_merged_with_the_dead(coordinator):
+    with pytest.raises(ValidationError, match="Correct the wrong one"):
+        merge(person(status="died"), person(), by=coordinator)
+
+
+def test_a_screen_in_pregnancy_cannot_be_put_off(coordinator):
+    patient = person(pregnant=True, expected_delivery=in_days(200))
+    with pytest.raises(ValidationError, match="pregnancy"):
+        move_due(patient, in_days(90), reason="On holiday", by=coordinator)
+    assert standing(patient) == ("eligible", in_days(0))
