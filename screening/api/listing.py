@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Pages(pagination.CursorPagination):
-    """In order of id and without a total, so the last page of a region costs what the first does."""
+    """In order of id and without a total, so that the last page costs what the first does."""
 
     ordering = "id"
     page_size = 100

@@ -5,6 +5,7 @@ from importlib import import_module
 import click
 
 COMMANDS = {
+    "demo": "Fill an empty data folder with a fictional programme.",
     "train": "Fit the learned engine on labelled folders.",
     "analyse": "Analyse photographs and print one line of JSON for each.",
     "evaluate": "Score an engine on labelled folders.",
@@ -18,6 +19,10 @@ COMMANDS = {
     "web": "Run the web server alone.",
     "worker": "Run a worker alone.",
     "sweeper": "Run the sweeper alone.",
+    "watch-folder": "Run the watched folder alone.",
+    "receive-dicom": "Run the DICOM receiver and worklist alone.",
+    "send-results": "Run the delivery of results to a FHIR server alone.",
+    "export-research": "Write graded photographs and labels without identity.",
     "alive": "Check that a web server, worker or sweeper is at work here.",
 }
 

@@ -20,6 +20,7 @@ APPS = [
     "screening.review",
     "screening.followup",
     "screening.reports",
+    "screening.integrations",
 ]
 
 NAVIGATION: list[Link] = [
@@ -39,6 +40,8 @@ NAVIGATION: list[Link] = [
     Link(_("Protocol"), "review:protocol", (GRADER, *MANAGERS), section="settings"),
     Link(_("Recall and hospitals"), "followup:rules", MANAGERS, section="settings"),
     Link(_("Autonomy"), "review:autonomy", MANAGERS, section="settings"),
+    Link(_("Connections"), "integrations:connections", MANAGERS, section="settings"),
+    Link(_("Research export"), "integrations:research", MANAGERS, section="settings"),
     Link(_("Admin"), "administration:home", (ADMIN,)),
     Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
     Link(_("Users"), "accounts:users", (ADMIN,), section="settings"),
@@ -58,6 +61,7 @@ VISIT_CHANGED = "screening.followup.pathway.reconcile.reconcile"
 PERSON_CHANGED = [
     "screening.followup.pathway.reconcile.patient_changed",
     "screening.followup.recall.people.follow_person",
+    "screening.integrations.fhir.outbox.person_changed",
 ]
 
 # (user, visit) -> whether the machine's result must stay hidden from that user.
@@ -117,6 +121,7 @@ DUTIES: list[Duty] = [
     Duty("screening.followup.failsafe.check.check_register", seconds=120, slow=True),
     Duty("screening.patients.register.duplicates.find_duplicates", seconds=86400, slow=True),
     Duty("screening.patients.register.importing.drop_abandoned_uploads", seconds=3600, slow=True),
+    Duty("screening.integrations.turnaways.forget_old", seconds=3600, slow=True),
     Duty("screening.review.autonomy.watch", seconds=60),
 ]
 
@@ -127,6 +132,9 @@ ON_START: list[str] = [
 
 SERVICES: list[Service] = [
     # Each is off until its variable is set.
+    Service("watch-folder", "SIGHTLINE_WATCH_FOLDER"),
+    Service("receive-dicom", "SIGHTLINE_DICOM_PORT"),
+    Service("send-results", "SIGHTLINE_FHIR_URL"),
 ]
 
 SETUP_STEPS: list[Step] = [

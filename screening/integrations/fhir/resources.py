@@ -8,7 +8,6 @@ from django.conf import settings
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
-from screening.followup.models import OutcomeSource
 from screening.integrations.fhir import codes
 from screening.integrations.fhir.codes import Json
 from screening.integrations.results import EyeResult, Result, ResultStatus

@@ -1,0 +1,115 @@
+"""What stands at the other end of each connection: a camera's files and a FHIR server."""
+
+import io
+import json
+import shutil
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import parse_qs
+
+import pytest
+from PIL import Image
+from pydicom import Dataset, FileMetaDataset, uid
+from pydicom.encaps import encapsulate
+
+ID_SYSTEM = "https://records.example/patient-id"
+
+
+def dicom_bytes(jpeg, patient=None, eye="R", syntax=uid.JPEGBaseline8Bit, **tags):
+    """The JPEG as a fundus camera would send it."""
+    picture = Image.open(io.BytesIO(jpeg))
+    dataset = Dataset()
+    dataset.file_meta = FileMetaDataset()
+    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    dataset.SOPClassUID = uid.OphthalmicPhotography8BitImageStorage
+    dataset.SOPInstanceUID = uid.generate_uid()
+    dataset.SpecificCharacterSet, dataset.Modality = "ISO_IR 192", "OP"
+    dataset.ImageLaterality = eye
+    if patient:
+        dataset.PatientID = patient.identifier
+        dataset.PatientName = f"{patient.family_name}^{patient.given_name}"
+        dataset.PatientBirthDate = f"{patient.date_of_birth:%Y%m%d}"
+    dataset.Columns, dataset.Rows = picture.size
+    dataset.SamplesPerPixel, dataset.PlanarConfiguration, dataset.PixelRepresentation = 3, 0, 0
+    dataset.BitsAllocated, dataset.BitsStored, dataset.HighBit = 8, 8, 7
+    if syntax == uid.JPEGBaseline8Bit:
+        dataset.PhotometricInterpretation, dataset.PixelData = "YBR_FULL_422", encapsulate([jpeg])
+    else:
+        dataset.PhotometricInterpretation, dataset.PixelData = "RGB", picture.tobytes()
+    if syntax == uid.JPEG2000Lossless:
+        dataset.compress(syntax)
+    dataset.file_meta.TransferSyntaxUID = syntax
+    dataset.update(tags)
+    buffer = io.BytesIO()
+    dataset.save_as(buffer, enforce_file_format=True)
+    return buffer.getvalue()
+
+
+def dcmtk(tool, port, *arguments, title="CAMERA", called="SIGHTLINE"):
+    """Run one of DCMTK's clients. pynetdicom installs scripts of the same names, which won't do."""
+    neighbour = shutil.which("dcmdump")
+    if neighbour is None:
+        pytest.skip("DCMTK is not on PATH")
+    line = [Path(neighbour).with_name(tool), "-v", "-aet", title, "-aec", called, "127.0.0.1", port]
+    return subprocess.run(
+        [str(part) for part in (*line, *arguments)],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        timeout=60,
+    )
+
+
+class FhirServer(ThreadingHTTPServer):
+    """Takes transactions of conditional updates, as FHIR R4's RESTful API describes them.
+
+    `answers` holds (status, body) pairs to give first, instead of doing the work.
+    """
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _FhirHandler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.people, self.resources, self.requests, self.answers = set(), {}, [], []
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def knows(self, patient):
+        self.people.add((f"{ID_SYSTEM}|{patient.identifier}", str(patient.date_of_birth)))
+
+    def held(self, kind):
+        return [each for each in self.resources.values() if each["resourceType"] == kind]
+
+    def transact(self, bundle):
+        for entry in bundle["entry"]:
+            wanted = parse_qs(entry["resource"]["subject"]["reference"].partition("?")[2])
+            if (wanted["identifier"][0], wanted["birthdate"][0]) not in self.people:
+                issue = {"severity": "error", "code": "not-found", "diagnostics": "No such patient"}
+                return 404, {"resourceType": "OperationOutcome", "issue": [issue]}
+        self.resources.update({e["request"]["url"]: e["resource"] for e in bundle["entry"]})
+        kept = [{"response": {"status": "200 OK"}} for _ in bundle["entry"]]
+        return 200, {"resourceType": "Bundle", "type": "transaction-response", "entry": kept}
+
+    def stop(self):
+        self.shutdown()
+        self.server_close()
+
+
+class _FhirHandler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.server.requests.append((self.path, self.headers, body))
+        if self.server.answers:
+            status, answer = self.server.answers.pop(0)
+        elif self.path == "/token":
+            status, answer = 200, {"access_token": "granted", "expires_in": 300}
+        else:
+            status, answer = self.server.transact(json.loads(body))
+        self.send_response(status)
+        self.send_header("Location", f"{self.server.url}/moved")
+        self.end_headers()
+        self.wfile.write(json.dumps(answer).encode())
+
+    def log_message(self, *_):
+        pass
