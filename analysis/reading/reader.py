@@ -5,14 +5,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 from PIL.Image import Transpose
 
 from analysis.reading import pictures
 from analysis.reading.decoding import Opened
 from analysis.reading.photograph import Format, Header, Photograph
-from analysis.reading.refusals import MAX_BYTES, Refusal, UnreadableError
+from analysis.reading.refusals import MAX_BYTES, MAX_PIXELS, Refusal, UnreadableError
 
 Source = Path | str | bytes
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 
 # For finding candidates in a folder. Reading itself never looks at the name.
 EXTENSIONS = frozenset(
@@ -138,5 +141,7 @@ def _refusing_damage(format_: Format) -> Iterator[None]:
         yield
     except (UnreadableError, MemoryError, ImportError):
         raise
+    except Image.DecompressionBombError as error:  # at twice the limit, before we see the size
+        raise UnreadableError(Refusal.TOO_MANY_PIXELS, f"over {2 * MAX_PIXELS:,}") from error
     except Exception as error:
         raise UnreadableError(Refusal.DAMAGED, format_) from error

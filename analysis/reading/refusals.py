@@ -15,6 +15,7 @@ class Refusal(StrEnum):
     NOT_AN_IMAGE = "not_an_image"
     NOT_A_PHOTOGRAPH = "not_a_photograph"
     MULTI_FRAME = "multi_frame"
+    UNSUPPORTED = "unsupported"
     INACCESSIBLE = "inaccessible"
 
 
@@ -29,6 +30,7 @@ _MESSAGES = {
     Refusal.NOT_AN_IMAGE: "the file is not a JPEG, PNG, TIFF, BMP, WebP or DICOM image",
     Refusal.NOT_A_PHOTOGRAPH: "the file is not a photograph: it is {}",
     Refusal.MULTI_FRAME: "the file is a multi-frame image ({} frames): export each frame alone",
+    Refusal.UNSUPPORTED: "the file's compression ({}) is not supported: export it as JPEG or PNG",
     Refusal.INACCESSIBLE: "the file cannot be opened: {}",
 }
 
