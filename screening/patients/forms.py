@@ -14,7 +14,7 @@ _SECTIONS = (
         ("identifier", "family_name", "given_name", "date_of_birth", "sex", "site"),
     ),
     (_("Diabetes"), ("diabetes_type", "diagnosed_on", "pregnant", "expected_delivery")),
-    (_("Contact"), ("phone", "email", "postcode", "language", "address", "access_needs")),
+    (_("Contact"), ("phone", "email", "language", "address", "access_needs", "postcode")),
     (_("Doctor"), ("clinic", "doctor_name", "doctor_email", "doctor_address")),
     (_("For measuring fairness"), ("ethnicity", "deprivation")),
 )
@@ -26,6 +26,12 @@ def date_input() -> forms.DateInput:
 
 def short_text() -> forms.Textarea:
     return forms.Textarea({"rows": 2})
+
+
+def _name_the_blanks(form: forms.BaseForm, label: Any, *names: str) -> None:
+    for name in names:
+        field: Any = form.fields[name]
+        field.choices = [("", label), *field.choices[1:]]
 
 
 class PatientForm(forms.ModelForm[Patient]):
@@ -43,6 +49,7 @@ class PatientForm(forms.ModelForm[Patient]):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        _name_the_blanks(self, _("Not recorded"), "sex", "diabetes_type")
         sites = Site.objects.visible_to(user)
         if len(sites) > 1:
             self.fields["site"] = forms.ModelChoiceField(sites, label=_("Site"), empty_label=None)
@@ -78,3 +85,8 @@ class VisitForm(forms.ModelForm[Visit]):
         ]
         widgets = {"symptoms": short_text(), "notes": short_text()}
         help_texts = {"symptoms": _("Leave it empty if there are none.")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        _name_the_blanks(self, _("Not recorded"), "right_acuity", "left_acuity")
+        _name_the_blanks(self, "", "right_not_photographed", "left_not_photographed")

@@ -31,7 +31,7 @@ _LESIONS = {
     "microaneurysms": gettext_lazy("Microaneurysms"),
     "haemorrhages": gettext_lazy("Haemorrhages"),
     "hard_exudates": gettext_lazy("Hard exudates"),
-    "soft_exudates": gettext_lazy("Soft exudates"),
+    "soft_exudates": gettext_lazy("Cotton wool spots"),
 }
 
 

@@ -44,7 +44,9 @@ class Shot:
 
     @property
     def good(self) -> bool:
-        return self.analysis is not None and not self.advice
+        """Only a picture whose quality was judged can be called good."""
+        judged = self.analysis is not None and self.analysis.quality_score is not None
+        return judged and not self.advice and self.photograph.field != Field.ANTERIOR
 
     @property
     def pending(self) -> bool:

@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from screening.accounts.models import Site, User
 from screening.imaging import cameras, holds, originals
 from screening.imaging.models import Camera, HoldReason, Photograph, Source
+from screening.patients.keys import fold_identifier
 from screening.patients.models import Eye, Patient, Visit
 from screening.patients.models.patient import PatientQuerySet
 from screening.patients.pathway import visit_changed
@@ -176,13 +177,14 @@ def _stored_before(
 ) -> Photograph | None:
     """This file as already filed for this person, or as already sent with this very ID."""
     copies = Photograph.objects.filter(sha256=sha256).order_by("pk")
-    sent_alike = copies.filter(site=site, stated_identifier=_storable(claim.identifier))
+    sent_alike = copies.filter(stated_identifier=_storable(claim.identifier))
     if patient is None:
-        return sent_alike.first()
-    moved_since = sent_alike.exclude(stated_identifier="").filter(
-        holds__resolved_by__isnull=False, visit__isnull=False
-    )
-    return copies.filter(visit__patient=patient).first() or moved_since.first()
+        return sent_alike.filter(site=site).first()
+    moved_since = sent_alike.exclude(stated_identifier="").exclude(visit=None)
+    if fold_identifier(claim.identifier) != patient.identifier_key:  # filed against its own ID
+        moved_since = moved_since.none()
+    earlier = copies.filter(visit__patient=patient).first()
+    return earlier or moved_since.filter(visit__patient__site=patient.site_id).first()
 
 
 def _question_eye(earlier: Photograph, claim: Claim) -> None:

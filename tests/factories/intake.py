@@ -1,8 +1,11 @@
-"""Rows for patients, visits, photographs and analyses. None of them moves the pathway."""
+"""Rows for people, visits and photographs, which move no pathway; and files that arrive."""
 
 import hashlib
 import io
+import zipfile
+from dataclasses import replace
 from datetime import date, timedelta
+from unittest import mock
 
 import factory
 import numpy as np
@@ -10,10 +13,13 @@ from django.core.files.base import ContentFile
 from django.utils import timezone
 from PIL import Image, ImageDraw
 
+from analysis import result
 from screening.accounts.models import Site
 from screening.imaging import originals
 from screening.imaging.models import Camera, Hold, Photograph
 from screening.patients.models import Patient, Visit
+from screening.processing import upload, worker
+from screening.processing.identity import Claim
 from screening.processing.models import Analysis
 
 
@@ -162,3 +168,47 @@ def stored_photograph(visit=None, eye="R", seed=None, **fields):
         size=len(data),
         **fields,
     )
+
+
+def dicom_bytes(seed=0, **tags):
+    from tests.factories.files import dicom
+
+    return dicom(np.asarray(retina_picture(seed)), **tags)
+
+
+def zip_bytes(files, compression=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def arrive(content=0, name="a.jpg", *, source="page", eye="R", field="", identifier="", **more):
+    """Send a file, or the drawn retina of that seed, through the one way in."""
+    content = retina_bytes(content) if isinstance(content, int) else content
+    claim = Claim(identifier, eye=eye, field=field, taken_at=more.pop("taken_at", None))
+    arrival = upload.Arrival(ContentFile(content, name), source, claim=claim, path=name, **more)
+    return upload.accept(arrival).photograph
+
+
+def work(**said):
+    """Run the real worker on everything queued, with an engine that says this of each picture."""
+
+    def analyse(photograph, **_):
+        size = photograph.width, photograph.height
+        normal = result.Analysis("learned", "test-1", *size, "colour", "normal", ("no lesions",))
+        return replace(normal, **{"quality_score": 0.9, "dr_grade": 0, **said})
+
+    with mock.patch("analysis.pipeline.analyse", analyse):
+        return worker.run_pending()
+
+
+def held_for(photograph):
+    """The reasons that stand now."""
+    photograph.refresh_from_db()
+    reasons = set(
+        Hold.objects.filter(photograph=photograph).open().values_list("reason", flat=True)
+    )
+    assert photograph.held == bool(reasons)
+    return reasons

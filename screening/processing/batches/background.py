@@ -83,9 +83,11 @@ def _file(batch: Batch) -> Iterator[bool]:
 
 def _file_one(row: BatchFile) -> None:
     try:
-        with upload.storing(row.path, unless=FileNotFoundError):
-            with default_storage.open(str(row.staged)) as file:
-                content = file.read()
+        with (
+            upload.storing(row.path, unless=FileNotFoundError),
+            default_storage.open(str(row.staged)) as file,
+        ):
+            content = file.read()
         accepted = upload.accept(proposals.arrival_of(row, content))
     except NotStored:
         raise

@@ -100,8 +100,8 @@ class _Joined(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         position = offset + (0, self._position, self._size)[whence]
-        if position < 0:
-            raise ValueError("a damaged archive points before its own start")
+        if position < 0:  # an OSError, which ZipFile expects, and a ValueError, which is damage
+            raise io.UnsupportedOperation("a damaged archive points before its own start")
         self._position = position
         return position
 

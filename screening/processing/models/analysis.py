@@ -52,14 +52,14 @@ class MachineResult(models.Model):
     class Meta:
         abstract = True
 
-    @property
-    def tone(self) -> str:
-        return {"normal": "success", "abnormal": "danger"}.get(self.verdict, "warning")
-
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self._state.adding:
             raise TypeError("A machine result is never changed.")
         super().save(*args, **kwargs)
+
+    @property
+    def tone(self) -> str:
+        return {"normal": "success", "abnormal": "danger"}.get(self.verdict, "warning")
 
 
 class Analysis(MachineResult):
