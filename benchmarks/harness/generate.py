@@ -1,5 +1,6 @@
 """Fills the empty programme in SIGHTLINE_DATA with so many people and five years of visits."""
 
+import gc
 import hashlib
 import sys
 import time
@@ -65,6 +66,7 @@ def made_up_pictures():
 
 def main(people: int) -> None:
     started = time.perf_counter()
+    gc.set_threshold(200_000)  # millions of rows are made, and none is in a cycle
     open_programme()
     from django.db import connection
 
@@ -74,6 +76,8 @@ def main(people: int) -> None:
     from screening.demo.history.programme import generate
     from screening.reports import counting
 
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA cache_size = -1000000")  # KiB
     copies = -(-people // LARGEST_ORIGINAL)
     generate(
         people // copies,

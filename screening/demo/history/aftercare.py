@@ -22,6 +22,7 @@ from screening.protocols.outcomes import REFERRALS, Action, Plan, add_months, pl
 from screening.review.labels import describe_plan
 
 State = ReferralState
+REBOOKING = "rebooking"
 _FIRST_DATES = {
     State.SENT: "sent_on",
     State.ACKNOWLEDGED: "acknowledged_on",
@@ -90,7 +91,8 @@ def _decide(
     else:
         life.set_status(Status.SUSPENDED, on, reason, due_on)
     if source != OutcomeSource.HOSPITAL:
-        sent_on, links = world.after(on, 5), {"visit_id": visit["id"], "outcome_id": outcome["id"]}
+        sent_on = life.next_step(LetterKind.RESULT, on, 5)
+        links = {"visit_id": visit["id"], "outcome_id": outcome["id"]}
         life.letter(LetterKind.RESULT, on, sent_on, **links)
         if on >= world.detailed_since or referred:
             life.letter(LetterKind.DOCTOR_RESULT, on, sent_on, **links)
@@ -109,20 +111,17 @@ def _refer(life: Life, visit: Row, result: Result) -> date:
         raised_at=world.moment(day, 15),
     )
     steps = [(State.SENT, 1 if urgent else 3), (State.ACKNOWLEDGED, 2 if urgent else 9)]
-    if world.chance(0.15):
+    if life.script.stops_at == REBOOKING if life.script else world.chance(0.15):
         steps += [(State.MISSED, 10 if urgent else 45), (State.ACKNOWLEDGED, 20)]
-    steps += [(State.ATTENDED, 12 if urgent else 45), (State.IN_CARE if urgent else None, 20)]
-    steps += [(State.DISCHARGED, 180 if urgent else 20)]
+    steps += [(State.ATTENDED, 12 if urgent else 45)]
+    steps += [(State.IN_CARE, 20), (State.DISCHARGED, 180)] if urgent else [(State.DISCHARGED, 20)]
     _step(life, referral, State.RAISED, day)
     for state, usual in steps:
-        if state is None:
-            continue
-        day = world.after(day, usual, slips=0.02 if state is State.SENT else 0.15)
+        step = REBOOKING if referral["state"] is State.MISSED else state
+        day = life.next_step(step, day, usual, slips=0.02 if state is State.SENT else 0.15)
         if state is State.SENT:
             links = {"visit_id": visit["id"], "referral_id": referral["id"], "urgent": urgent}
             life.letter(LetterKind.REFERRAL, result.on, day, **links)
-            if urgent:
-                life.letter(LetterKind.URGENT_NOTICE, result.on, day, **links)
         if day >= world.today:
             return day
         _step(life, referral, state, day)

@@ -42,7 +42,7 @@ class Cast:
     protocol: Protocol
 
 
-def assemble(random: Random, size: int, password: str | None) -> Cast:
+def assemble(random: Random, size: int, password: str | None, fields_per_eye: int) -> Cast:
     """Staff are named after their roles. Without a password, none of them can sign in."""
     large = size >= 20_000
     sites = [_site(name) for name in _SITES[: 8 if large else 2]]
@@ -84,6 +84,7 @@ def assemble(random: Random, size: int, password: str | None) -> Cast:
         Protocol.objects.create(
             arrangement=Arrangement.DOUBLE,
             maculopathy_surveillance=True,
+            fields_per_eye=fields_per_eye,
             blind_share=0.25 if large else 0.5,
         ),
     )

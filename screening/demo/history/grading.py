@@ -57,7 +57,7 @@ def grade(life: Life, sitting: Sitting) -> Result | None:
         # An urgent grade is checked at once, so no referral has to start ahead of the result.
         if not (opinions and opinions[-1].reading.plan.action in URGENT_ACTIONS):
             usual = 1 if case["priority"] == Priority.URGENT else 3 if opinions else 6
-            day = world.after(day, usual, slips=0 if case["sampled"] else 0.04)
+            day = life.next_step(stage, day, usual, slips=0 if case["sampled"] else 0.04)
         if day >= world.today:
             _queue(life, case, stage)
             return None
@@ -102,6 +102,9 @@ def _form_opinion(life: Life, sitting: Sitting, grader: User, stage: Stage) -> _
     mistake = (
         _UNDERCALLED if world.chance(slips) else _OVERCALLED if world.chance(slips / 4) else {}
     )
+    if life.script:
+        disputed = life.script.stops_at == Stage.ARBITRATION and stage is Stage.FIRST
+        mistake = _UNDERCALLED if disputed else {}
     right, left = (mistake.get(look, look) for look in looks)
     return _opinion(right, left, life.clear_last_time, world.rules)
 

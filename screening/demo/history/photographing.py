@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from screening.demo.history.cast import Station
 from screening.demo.history.people import weighted
-from screening.demo.history.pool import SHOTS, Look, Picture
+from screening.demo.history.pool import Look, Picture
 from screening.demo.history.world import AUTONOMY_DAYS, Life
 from screening.demo.history.writer import Row
 from screening.imaging.models import Photograph, State
@@ -46,13 +46,15 @@ def photograph(life: Life, day: date) -> Sitting:
         finished_at=at + timedelta(minutes=8),
     )
     wanted = dict(zip("RL", _condition(life, station), strict=True))
-    pictures = tuple(world.pool.pick(world.random, wanted[eye], eye, field) for eye, field in SHOTS)
-    looks = pictures[0].look, pictures[2].look
+    pictures = tuple(
+        world.pool.pick(world.random, wanted[eye], eye, field) for eye, field in world.pool.shots
+    )
+    looks = pictures[0].look, pictures[-1].look
     # An earlier visit that led to more than a recall keeps its pictures, as it may still be open.
     if day >= world.detailed_since or not set(looks) <= {Look.HEALTHY, Look.MILD}:
         for picture in pictures:
             _file(life, visit, station, picture, at)
-        retake = world.pool.pick(world.random, Look.POOR, *world.random.choice(SHOTS))
+        retake = world.pool.pick(world.random, Look.POOR, *world.random.choice(world.pool.shots))
         if world.chance(station.poor) and retake.look is Look.POOR:
             row = _file(life, visit, station, retake, at - timedelta(minutes=1))
             row.update(set_aside_at=at, set_aside_reason="Retaken")
@@ -72,9 +74,11 @@ def photograph(life: Life, day: date) -> Sitting:
 def _condition(life: Life, station: Station) -> list[Look]:
     world = life.world
     worse = Look(weighted(world.random, _WITH_RETINOPATHY if life.retinopathy else _CLEAR_SO_FAR))
-    if worse is Look.FAINT and station.trusted:
+    if life.script:
+        worse = life.script.look
+    elif worse is Look.FAINT and station.trusted:
         worse = Look.MODERATE
-    if worse is Look.HEALTHY and world.chance(station.poor / 12):
+    elif worse is Look.HEALTHY and world.chance(station.poor / 12):
         worse = Look.POOR
     other = Look.HEALTHY
     if worse not in (Look.HEALTHY, Look.POOR, Look.FAINT):
@@ -110,14 +114,15 @@ def _blank_visit() -> Visit:
 @lru_cache(100_000)
 def _machine_view(pictures: tuple[Picture, ...], ever_referable: bool) -> Row:
     material = Material(_blank_visit(), [picture.photograph for picture in pictures])
+    fields, history = len(pictures) // 2, Circumstances(earlier_referable=ever_referable)
     return {
         "machine_verdict": material.verdict,
         "machine_referable": material.referable,
         "machine_score": material.score,
         "priority": material.priority,
         "model_version": material.model_version,
-        "fields_judged": 2,
-        "would_clear": material.may_clear(Circumstances(earlier_referable=ever_referable), 2),
+        "fields_judged": fields,
+        "would_clear": material.may_clear(history, fields),
     }
 
 

@@ -55,12 +55,13 @@ class Picture:
 
 
 class Pool:
-    """Holds a healthy picture for each of `SHOTS` at least."""
+    """`shots` are those of `SHOTS` that it has a healthy picture for; a visit takes each."""
 
     def __init__(self, pictures: Iterable[Picture]) -> None:
         self._pictures: dict[tuple[Look, str, str], list[Picture]] = defaultdict(list)
         for picture in pictures:
             self._pictures[picture.look, picture.eye, picture.field].append(picture)
+        self.shots = [shot for shot in SHOTS if self._pictures[Look.HEALTHY, *shot]]
 
     @property
     def model_version(self) -> str:

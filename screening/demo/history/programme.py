@@ -9,15 +9,16 @@ from django.db.models import Prefetch, QuerySet
 from django.utils import timezone
 
 from screening.demo.history import aftercare, calling, cast, grading, people, photographing
-from screening.demo.history.pool import Pool
-from screening.demo.history.world import AUTONOMY_DAYS, Life, World
-from screening.followup.models import CallKind
+from screening.demo.history.pool import Look, Pool
+from screening.demo.history.world import AUTONOMY_DAYS, Life, Script, World
+from screening.demo.history.writer import Row
+from screening.followup.models import CallKind, LetterKind, ReferralState
 from screening.followup.pathway import obligations, outcomes
 from screening.imaging.models import Photograph
 from screening.patients.models import Patient, Status
 from screening.protocols.outcomes import Action, add_months
 from screening.review.material import Material
-from screening.review.models import AutonomyChange, AutonomyReason, Case
+from screening.review.models import AutonomyChange, AutonomyReason, Case, Stage
 
 _CALLS = {Action.SURVEILLANCE: CallKind.SURVEILLANCE, Action.SLIT_LAMP: CallKind.SLIT_LAMP}
 _EXITS = (
@@ -27,6 +28,28 @@ _EXITS = (
     (Status.SUSPENDED, "Seen by a private ophthalmologist"),
 )
 _PEOPLE_A_BATCH = 1000
+# The first people follow these, so that every queue and list has someone on it, whatever the date.
+_SCRIPTS = (
+    Script(1, Look.PROLIFERATIVE, Stage.FIRST),
+    Script(2, Look.SEVERE, Stage.FIRST),
+    Script(2, Look.MACULOPATHY, Stage.FIRST),
+    Script(3, Look.POOR, Stage.FIRST),
+    Script(13, Look.MILD, Stage.FIRST),
+    Script(5, Look.MODERATE, Stage.SECOND),
+    Script(6, Look.MODERATE, Stage.ARBITRATION),
+    Script(20, Look.MILD, LetterKind.RESULT),
+    Script(6, Look.PROLIFERATIVE, ReferralState.SENT),
+    Script(24, Look.MODERATE, ReferralState.ACKNOWLEDGED),
+    Script(27, Look.MODERATE, ReferralState.ACKNOWLEDGED),
+    Script(44, Look.SEVERE, aftercare.REBOOKING),
+    Script(101, Look.MODERATE, ReferralState.ATTENDED),
+    Script(70, Look.MODERATE, ReferralState.DISCHARGED),
+    Script(210, Look.PROLIFERATIVE, ReferralState.DISCHARGED),
+    Script(104, Look.POOR),
+    Script(195, Look.MACULOPATHY),
+    Script(160, Look.FAINT),
+    Script(230, Look.FAINT),
+)
 
 
 @transaction.atomic
@@ -38,7 +61,7 @@ def generate(
     detailed_months: int | None = None,
     password: str | None = None,
     progress: Callable[[range], Iterable[int]] = iter,
-) -> cast.Cast:
+) -> World:
     """Fill an empty programme with `size` people and `months` of their past. Seeded.
 
     With `detailed_months`, earlier visits lack appointments, invitation letters and audit entries,
@@ -47,7 +70,7 @@ def generate(
     random, today = Random(size), timezone.localdate()
     world = World(
         random,
-        cast.assemble(random, size, password),
+        cast.assemble(random, size, password, len(pool.shots) // 2),
         pool,
         today,
         detailed_since=add_months(today, -(detailed_months or months)),
@@ -55,8 +78,12 @@ def generate(
     )
     unsettled = []
     for number in progress(range(1, size + 1)):
-        life = _register(world, number, add_months(today, -months))
-        _live(life)
+        script = _SCRIPTS[number - 1] if number <= len(_SCRIPTS) else None
+        life = _register(world, number, add_months(today, -months), script)
+        if script:
+            _attend(life, today - timedelta(script.days_ago))
+        else:
+            _live(life)
         if life.unsettled:
             unsettled.append(life.row["id"])
         if number % _PEOPLE_A_BATCH == 0 or number == size:
@@ -66,7 +93,7 @@ def generate(
         patient = Patient.objects.get(pk=key)
         obligations.update(patient, outcomes.Position.of(patient), world.cast.protocol)
     stamp_fingerprints(Case.objects.filter(pk__in=_with_photographs()))
-    return world.cast
+    return world
 
 
 def stamp_fingerprints(cases: QuerySet[Case]) -> None:
@@ -85,11 +112,15 @@ def _with_photographs() -> QuerySet[Photograph, dict[str, int]]:
     return Photograph.objects.values("visit__case")
 
 
-def _register(world: World, number: int, start: date) -> Life:
+def _register(world: World, number: int, start: date, script: Script | None) -> Life:
     random = world.random
     place = random.choice(world.cast.places)
-    founder = world.chance(0.85)
+    founder = script is None and world.chance(0.85)
     registered_on = start if founder else world.today - (world.today - start) * random.random()
+    if script:
+        registered_on = world.today - timedelta(script.days_ago + 30)
+    if script and script.look is Look.FAINT:
+        place = world.cast.places[-1]  # away from the camera that has earned autonomy
     clinic = random.choice(place.clinics)
     row = world.writer.add(
         Patient,
@@ -103,7 +134,7 @@ def _register(world: World, number: int, start: date) -> Life:
         created_at=world.moment(registered_on, 0),
     )
     keenness = 0.03 * (len(clinic) % 5 - 2)
-    life = Life(world, place, row, people.willingness(row, world.today) + keenness)
+    life = Life(world, place, row, people.willingness(row, world.today) + keenness, script=script)
     life.retinopathy = world.chance(0.25)
     due_on = registered_on + timedelta(random.randrange(30, 395) if founder else 30)
     life.set_due(due_on, registered_on, "Registered")
@@ -129,9 +160,15 @@ def _live(life: Life) -> None:
         elif kind is CallKind.SLIT_LAMP and visit is not None:
             aftercare.examine(life, visit, day)
         else:
-            sitting = photographing.photograph(life, day)
-            visit, result, life.unsettled = sitting.visit, grading.grade(life, sitting), True
-            day = aftercare.follow(life, visit, result) if result else world.today
+            visit, day = _attend(life, day)
+
+
+def _attend(life: Life, day: date) -> tuple[Row, date]:
+    """The visit, and the day from which they can be called again."""
+    sitting = photographing.photograph(life, day)
+    result, life.unsettled = grading.grade(life, sitting), True
+    free_on = aftercare.follow(life, sitting.visit, result) if result else life.world.today
+    return sitting.visit, free_on
 
 
 def _leaves(life: Life, on: date) -> bool:

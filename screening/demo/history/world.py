@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils import timezone
 
 from screening.audit import signing
 from screening.audit.models import Entry
 from screening.demo.history.cast import Cast, Place
-from screening.demo.history.pool import Pool
+from screening.demo.history.pool import Look, Pool
 from screening.demo.history.writer import Row, Writer
 from screening.followup.models import Clinic, Letter, Slot
 from screening.followup.retrying import Delivery
@@ -80,6 +80,14 @@ class World:
         return free.pop(0)
 
 
+class Script(NamedTuple):
+    """A visit so many days ago, after which all goes promptly until the step that never comes."""
+
+    days_ago: int
+    look: Look
+    stops_at: str = ""
+
+
 @dataclass
 class Life:
     """One person, as their story stands so far. `row` is their entry in the register."""
@@ -93,6 +101,12 @@ class Life:
     ever_referable: bool = False
     retinopathy: bool = False
     unsettled: bool = False  # the programme owes them something now
+    script: Script | None = None
+
+    def next_step(self, step: str, day: date, usual: float, *, slips: float = 0.05) -> date:
+        if self.script is None:
+            return self.world.after(day, usual, slips=slips)
+        return self.world.today if step == self.script.stops_at else day + timedelta(usual // 3)
 
     def add(self, model: Any, /, **values: Any) -> Row:
         return self.world.writer.add(model, patient_id=self.row["id"], **values)
