@@ -1,6 +1,6 @@
 """The product's settings, on a throw-away data folder and without the waits that make it durable.
 
-Set TEST_DATABASE_URL to run the tests on PostgreSQL.
+Set TEST_DATABASE_URL and TEST_BROKER_URL to run the tests on PostgreSQL and Redis.
 """
 
 import atexit
@@ -17,7 +17,7 @@ for _name in [name for name in os.environ if name.startswith("SIGHTLINE_")]:
 os.environ["SIGHTLINE_DATA"] = _folder
 os.environ["SIGHTLINE_TIME_ZONE"] = "UTC"
 os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
-os.environ["CELERY_BROKER_URL"] = "memory://"
+os.environ["CELERY_BROKER_URL"] = os.environ.get("TEST_BROKER_URL", "memory://")
 
 from screening.config.settings import *  # noqa: E402, F403
 from screening.config.settings import DATABASES  # noqa: E402

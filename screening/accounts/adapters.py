@@ -18,7 +18,6 @@ from screening.audit.log import record
 
 logger = logging.getLogger(__name__)
 
-_FRESH_SECONDS = 300
 _UNSAID = {"account/messages/logged_in.txt"}
 
 
@@ -46,7 +45,7 @@ class AccountAdapter(DefaultAccountAdapter):
         """Not just after signing in, nor for a user whom only the identity provider can check."""
         signed_in_for = time.time() - self.request.session.get("started", 0)
         can_confirm = bool(self.get_reauthentication_methods(self.request.user))
-        return can_confirm and signed_in_for > _FRESH_SECONDS
+        return can_confirm and signed_in_for > settings.ACCOUNT_REAUTHENTICATION_TIMEOUT
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:profile")

@@ -31,6 +31,12 @@ def _record(action: str, request: HttpRequest | None, user: User | None, **_: An
         record(user, action, target=user, address=address)
 
 
+def _renew_session_key(request: HttpRequest, reauthenticated: bool = False, **_: Any) -> None:
+    if reauthenticated:
+        request.session.cycle_key()
+
+
 user_logged_in.connect(start_clock)
+account.authentication_step_completed.connect(_renew_session_key)
 for _signal, _action in _ACTIONS.items():
     _signal.connect(partial(_record, _action), weak=False)

@@ -1,5 +1,6 @@
 """Enforces each route's policy, and ends sessions that are idle or old."""
 
+import logging
 import time
 from http import HTTPStatus
 from typing import Any
@@ -16,6 +17,9 @@ from django.utils.translation import gettext as _
 
 from screening.accounts.access import policy_of
 
+logger = logging.getLogger(__name__)
+
+_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
 # Activity is written to the session at most this often, to keep reads from becoming writes.
 ACTIVITY_STEP_SECONDS = 30
 OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "session"}
@@ -39,6 +43,9 @@ class AccessMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # Clinics share computers: the Back button must not show a patient after sign-out.
         response.headers.setdefault("Cache-Control", "no-store")
+        if response.status_code in _REFUSALS and (match := request.resolver_match):
+            fields = {"route": match.route, "method": request.method, "user": request.user.pk}
+            logger.info("refused", extra={"fields": fields | {"status": response.status_code}})
         return response
 
 

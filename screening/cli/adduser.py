@@ -3,6 +3,7 @@
 import click
 
 from screening.cli.setup import open_programme
+from screening.cli.sites import site_named
 
 ROLES = ["uploader", "ophthalmologist", "coordinator", "admin"]
 
@@ -30,12 +31,8 @@ def command(
     from django.core.exceptions import ValidationError
 
     from screening.accounts import services, tokens
-    from screening.accounts.models import Site
 
-    known = {site.code.lower(): site for site in Site.objects.all()}
-    if unknown := [code for code in codes if code.lower() not in known]:
-        raise click.ClickException(f"No site has the code {unknown[0]}. Use: {', '.join(known)}.")
-    sites = [known[code.lower()] for code in codes] or None
+    sites = [site_named(code) for code in codes] or None
     try:
         user = services.create_user(
             name, role, full_name=full_name, email=email, sites=sites, all_sites=all_sites

@@ -12,7 +12,9 @@ CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any] = (
     # Taking a fresh connection each time keeps an open file from being shared across a fork.
     {"pool_recycle": 0}
     if BROKER_IS_EMBEDDED
-    else {"visibility_timeout": 3600, "socket_timeout": 5, "socket_connect_timeout": 2}
+    # A lost message is rung again, so none needs acknowledging. An acknowledgement that meets a
+    # stopped Redis keeps its prefetch slot for ever, and the worker never listens again.
+    else {"ack_emulation": False, "socket_timeout": 5, "socket_connect_timeout": 2}
 )
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None

@@ -87,8 +87,9 @@ def _die_with(supervisor: int) -> None:
 
 def _stop(running: list[tuple[BaseProcess, float]]) -> None:
     asked = time.monotonic()
-    for process, _grace in running:
-        process.terminate()
+    for process, grace in running:
+        if grace:
+            process.terminate()
     for process, grace in running:
         process.join(max(0, asked + grace - time.monotonic()))
         process.kill()

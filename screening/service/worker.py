@@ -2,11 +2,13 @@
 
 import logging
 import os
+import signal
 import threading
 import warnings
 
 from celery import bootsteps
 from celery.exceptions import SecurityWarning
+from celery.signals import worker_ready
 from celery.worker.consumer import Consumer
 from django.conf import settings
 from django.db import Error, connection
@@ -60,6 +62,9 @@ def run(processes: int) -> int:
         after_in_parent=_connected.release,
         after_in_child=_connected.release,
     )
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        # Under a supervisor, Ctrl-C is the supervisor's to act on.
+        worker_ready.connect(lambda **_: signal.signal(signal.SIGINT, signal.SIG_IGN), weak=False)
     app.steps["consumer"].add(Beating)
     worker = app.Worker(
         concurrency=processes,

@@ -10,6 +10,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -189,3 +190,10 @@ class SeaweedFS(Server):
                 client.create_bucket(Bucket=self.bucket)
             client.put_object(Bucket=self.bucket, Key="ready", Body=b"ready")
             return client.delete_object(Bucket=self.bucket, Key="ready")
+
+
+if __name__ == "__main__":
+    # python -m tests.stack.servers COMMAND… runs a command whose tests use PostgreSQL and Redis.
+    with PostgreSQL() as postgres, Redis() as broker:
+        urls = {"TEST_DATABASE_URL": postgres.url, "TEST_BROKER_URL": broker.url}
+        sys.exit(subprocess.call(sys.argv[1:], env=os.environ | urls))

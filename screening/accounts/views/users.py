@@ -49,6 +49,7 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@reauthentication_required(allow_get=True)
 def add(request: SignedInRequest) -> HttpResponse:
     form = UserForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
@@ -66,6 +67,7 @@ def add(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@reauthentication_required(allow_get=True)
 def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(User, pk=pk)
     # The form writes into its instance, and the page must go on showing what is stored.
@@ -91,6 +93,7 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
 
 
 @allow(Role.ADMIN)
+@reauthentication_required
 @require_POST
 def act(request: SignedInRequest, pk: int, action: str) -> HttpResponse:
     member = get_object_or_404(User, pk=pk)

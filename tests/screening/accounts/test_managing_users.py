@@ -84,8 +84,8 @@ def test_a_token_is_shown_once_and_can_be_revoked(desk, uploader):
 
 
 def test_a_token_or_password_link_needs_a_recent_password(desk, admin, time_machine):
-    time_machine.move_to(timezone.now() + timedelta(minutes=6))
-    for name in ("accounts:issue_token", "accounts:password_link"):
+    time_machine.move_to(timezone.now() + timedelta(minutes=16))
+    for name in ("accounts:user", "accounts:issue_token", "accounts:password_link"):
         answer = desk.post(reverse(name, args=[admin.pk]), {"name": "x"})
         assert answer.url.startswith(reverse("account_reauthenticate"))
     assert "/password/set/" in desk.post(answer.url, {"password": PASSWORD}).text

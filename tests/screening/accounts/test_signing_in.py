@@ -122,6 +122,7 @@ def test_a_password_link_works_once_and_ends_sessions(client, client_for, upload
     elsewhere = client_for(uploader)
     link = services.password_link(uploader, by=None)
     assert "too common" in choose_password(client, link, "password1234").text
+    assert "easy to guess" in choose_password(client, link, "Sightline2027!").text
     assert choose_password(client, link).url == reverse("account_login")
     assert not is_signed_in(elsewhere)
     assert "has been used" in client.get(link, follow=True).text
