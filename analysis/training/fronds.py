@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 def draw_frond(canvas: NDArray[np.uint8], x: int, y: int, random: np.random.Generator) -> None:
     """Fine vessels that wander and loop round a point of a 1024 px mask, in place."""
-    reach = random.uniform(18, 45)
-    for _ in range(random.integers(4, 11)):
+    reach = random.uniform(25, 55)
+    for _ in range(random.integers(3, 8)):
         steps = int(reach * random.uniform(0.5, 1.4))
         turning = np.convolve(random.normal(0, 0.55, steps), np.ones(4) / 3, "same")
         headings = random.uniform(0, 2 * np.pi) + turning.cumsum()

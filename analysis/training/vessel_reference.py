@@ -36,7 +36,9 @@ from analysis.vasculature.wavelet import boundary_of
 from analysis.vasculature.windows import CELL, window_features
 
 _MOST_PER_GRADE = 120  # in each folder, besides the validation part
-_FRONDS_PER_EYE = 6
+_FRONDS_PER_EYE = 10
+_ROUNDS = 4
+_HARD_PER_EYE = 15
 _QUIET_PERCENTILE = 95  # of healthy eyes have no window past the level
 _INFLUENCES = (0.25, 0.5, 1.0)
 _LEAST_GAIN = 0.01  # in ROC area: the validation part has too few proliferative eyes to show less
@@ -95,10 +97,16 @@ def fit(eyes: Sequence[Eye]) -> dict[str, Any]:
 
 
 def _fit_tangle(eyes: Sequence[Eye]) -> TangleModel:
-    plain = np.vstack([eye.windows[has_vessels(eye.windows)][::7] for eye in eyes])
-    windows = np.vstack([plain, *(eye.fronds for eye in eyes)])
-    classifier = LogisticRegression(C=0.003, max_iter=1000)  # held tight: the fronds are drawn
-    model = TangleModel(*_linear(classifier, windows, np.arange(len(windows)) >= len(plain)), 0)
+    """Each round adds the healthy windows that look most like fronds, mostly those on the disc."""
+    fronds = np.vstack([eye.fronds for eye in eyes])
+    plain = [eye.windows[has_vessels(eye.windows)][::40] for eye in eyes]
+    classifier = LogisticRegression(C=0.05, max_iter=1000)
+    for _ in range(_ROUNDS):
+        windows = np.vstack([fronds, *plain])
+        model = TangleModel(*_linear(classifier, windows, np.arange(len(windows)) < len(fronds)), 0)
+        for eye in eyes:
+            hardest = np.argsort(model.tangle(eye.windows), axis=None)[-_HARD_PER_EYE:]
+            plain.append(eye.windows.reshape(-1, len(FEATURE_NAMES))[hardest])
     level = np.percentile([model.tangle(eye.windows).max() for eye in eyes], _QUIET_PERCENTILE)
     return replace(model, level=round(float(level), 4))
 

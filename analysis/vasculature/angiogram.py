@@ -1,5 +1,7 @@
 """Find the vessels in a fluorescein angiogram, leaving out leakage and the capillary background."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,8 @@ _SURE, _POSSIBLE = 2.5, 1.0  # line strength, in units of the background's textu
 _LEAST_TEXTURE = 0.004
 _LEAST_LENGTH = 50
 _WIDEST_VESSEL = 25
+_LEAK_RISE = 0.5  # above its surround, as a share of the picture's range of brightness
+_LEAST_SPAN = 60  # grey levels
 _LEAST_RISE = 1.08  # a vessel is at least this much brighter than what it lies on
 
 
@@ -26,6 +30,21 @@ def segment_angiogram(grey: NDArray[np.uint8], inside: NDArray[np.bool_]) -> NDA
     vessels = long_pieces(vessels, _LEAST_LENGTH)
     soft = cv2.GaussianBlur(vessels * np.uint8(255), (0, 0), 0.8)
     return np.asarray(soft, np.uint8)
+
+
+def pooled_dye(grey: NDArray[np.uint8], inside: NDArray[np.bool_], side: int) -> NDArray[Any]:
+    """(side, side) log odds that a (`SIDE`, `SIDE`) field leaks there.
+
+    New vessels soon vanish under their own leakage, so a very bright patch is the sign of them.
+    """
+    dark, typical, bright = np.percentile(grey[inside], [5, 50, 99.5])
+    small = cv2.resize(grey, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
+    probe = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (_WIDEST_VESSEL // 4 + 1,) * 2)
+    patches = cv2.morphologyEx(small, cv2.MORPH_OPEN, probe).astype(np.float32)
+    surround = np.maximum(cv2.medianBlur(small, 51), typical)
+    rise = (patches - surround) / max(bright - dark, _LEAST_SPAN)
+    block = len(small) // side
+    return np.asarray(12 * (rise.reshape(side, block, side, block).max(axis=(1, 3)) - _LEAK_RISE))
 
 
 def _leakage(grey: NDArray[np.uint8]) -> NDArray[np.bool_]:

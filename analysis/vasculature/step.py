@@ -16,7 +16,7 @@ from analysis.vasculature.catalogue import reference, segmenter
 from analysis.vasculature.features import features_of, standard_mask
 from analysis.vasculature.proliferation import ShapeModel
 from analysis.vasculature.wavelet import boundary_of
-from analysis.vasculature.windows import window_features
+from analysis.vasculature.windows import GRID, window_features
 
 ENGINE = "vessels"  # named in results that no grading engine had a part in
 VERSION = "1"
@@ -28,12 +28,15 @@ _MONOCHROME = "not in colour: only a person can grade a red-free or greyscale pi
 def analyse_with_vessels(photograph: Photograph, grade: Callable[[], Analysis]) -> Analysis:
     """Grade a colour photograph with `grade`, keep anything else from it, and measure vessels."""
     if photograph.tags.fluorescein or modality.is_monochrome(photograph.pixels):
-        return measure_vessels(_without_grading(photograph))
+        return _without_grading(photograph)
     return measure_vessels(grade())
 
 
-def measure_vessels(analysis: Analysis) -> Analysis:
-    """The analysis with the features of its vessel map, and the places that look like tangles."""
+def measure_vessels(analysis: Analysis, leaks: NDArray[np.float32] | None = None) -> Analysis:
+    """The analysis with the features of its vessel map, and the places that look like tangles.
+
+    `leaks` is an angiogram's log odds of leakage in each window, which are marked too.
+    """
     if "vessels" not in analysis.maps or analysis.field_of_view is None:
         return analysis
     mask = standard_mask(analysis.maps["vessels"])
@@ -43,6 +46,8 @@ def measure_vessels(analysis: Analysis) -> Analysis:
     if known is None or measured.features is None:
         return measured
     tangle = new_vessels.TangleModel(**known["tangle"]).tangle(window_features(mask, boundary))
+    if leaks is not None:
+        tangle = np.maximum(tangle, leaks, dtype=np.float32)
     if analysis.verdict is Verdict.NORMAL:  # a mark would contradict "no retinopathy seen"
         tangle = np.minimum(tangle, np.float32(-0.1))
     return replace(
@@ -78,12 +83,12 @@ def _without_grading(photograph: Photograph) -> Analysis:
     share = 1 if photograph.tags.fluorescein else bright_line_share(photograph, field)
     if share < modality.BRIGHT_LINE_SHARE:
         return other
-    maps = {}
-    if field is not None:
-        maps["vessels"] = angiogram.segment_angiogram(*_square(photograph, field, angiogram.SIDE))
-    return replace(
-        other, modality=Modality.ANGIOGRAM, reasons=(_ANGIOGRAM,), quality_problems=(), maps=maps
-    )
+    dyed = replace(other, modality=Modality.ANGIOGRAM, reasons=(_ANGIOGRAM,), quality_problems=())
+    if field is None:
+        return dyed
+    square = _square(photograph, field, angiogram.SIDE)
+    segmented = replace(dyed, maps={"vessels": angiogram.segment_angiogram(*square)})
+    return measure_vessels(segmented, angiogram.pooled_dye(*square, GRID))
 
 
 def bright_line_share(photograph: Photograph, field: FieldOfView | None) -> float:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -36,10 +37,14 @@ def angiograms(dyed, folders, jobs):
         click.echo(f"{name}: angiograms recognised {rate(share(called[truth]))}")
         click.echo(f"{name}: grey copies not called so {rate(share(~called[~truth]))}")
     click.echo(f"Lowest angiogram {shares[truth].min():.3f}, highest copy {copies.max():.3f}")
-    click.echo(f"Measured: {rate(share([bool(features) for _, features in results]))}")
+    click.echo(f"Measured: {rate(share([bool(result.features) for _, result in results]))}")
     for name in FEATURE_NAMES:
-        values = [features[name] for _, features in results if features]
+        values = [result.features[name] for _, result in results if result.features]
         click.echo(f"| {name} | {np.mean(values):.5g} ± {np.std(values, ddof=1):.3g} |")
+    labels = np.array([example.columns["label"] for example in positives])
+    marked = np.array([bool(result.new_vessel_regions) for _, result in results])
+    for label in sorted(set(labels)):
+        click.echo(f"With a marked region, {label}: {rate(share(marked[labels == label]))}")
 
 
 def _widest_gap(shares, truth):
@@ -56,7 +61,7 @@ def _share(photograph):
 
 def _angiogram(example):
     photograph = pipeline.load(example.path)
-    return _share(photograph), pipeline.analyse(photograph).features
+    return _share(photograph), replace(pipeline.analyse(photograph), maps={})
 
 
 def _grey_copies(example):

@@ -92,10 +92,13 @@ def test_on_noise_the_papers_figure_flatters_and_the_honest_one_does_not():
     assert np.mean(flattering) > 0.85 and np.mean(honest) < 0.65
 
 
-def test_copies_of_a_person_never_straddle_folds():
-    values, diseased = sample(10, [0] * 8)
-    people = list("abcdefghij") * 4
+def test_copies_of_a_picture_are_scored_by_one_fold_only_if_they_are_one_persons():
+    values, diseased = sample(10, [1, 1])
     values, diseased = np.tile(values, (4, 1)), np.tile(diseased, 4)
-    assert roc_auc_score(diseased, discriminant.leave_one_out_scores(values, diseased)) > 0.8
-    scores, _ = discriminant.nested_scores(values, diseased, people)
-    assert roc_auc_score(diseased, scores) < 0.7
+
+    def disagreement(people):
+        scores, _ = discriminant.nested_scores(values, diseased, people)
+        return np.ptp(scores.reshape(4, 10), axis=0).max()
+
+    assert disagreement(list("abcdefghij") * 4) == 0
+    assert disagreement([str(number) for number in range(40)]) > 0.01

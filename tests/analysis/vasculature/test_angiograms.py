@@ -28,7 +28,7 @@ def test_an_angiogram_is_measured_and_left_to_a_person():
     assert found.dr_grade is found.proliferative_score is None
 
 
-def test_vessels_are_found_but_not_leakage_microaneurysms_or_background():
+def test_leakage_is_marked_and_neither_it_nor_microaneurysms_count_as_vessel():
     vessels = tree().copy()
     vessels[:330] = 0
     bright = vessels.copy()
@@ -39,6 +39,8 @@ def test_vessels_are_found_but_not_leakage_microaneurysms_or_background():
     found = result.field_of_view.restore(result.maps["vessels"], 1024, 1024) >= 128
     assert 2 * (found & (vessels > 0)).sum() / (found.sum() + (vessels > 0).sum()) > 0.8
     assert not found[:310].any()
+    leak = result.new_vessel_regions[0]
+    assert (leak.x, leak.y) == pytest.approx((512, 200), abs=16)
 
 
 @pytest.mark.parametrize("tint", [(1, 1, 1), (0, 1, 0)], ids=["grey", "green"])

@@ -65,7 +65,7 @@ def test_entropy_is_near_its_maximum_for_a_circle_and_low_for_a_bar():
 
 
 def test_lengths_are_in_pixels_of_a_1024_px_field():
-    assert measure_features(RADIUS <= 100, diameter=512)["curvature"] == pytest.approx(1 / 200, 0.1)
+    assert measure_features(RADIUS <= 25, diameter=512)["curvature"] == pytest.approx(1 / 50, 0.05)
     assert measure_features(RADIUS <= 400)["perimeter"] == pytest.approx(1024 * np.pi, rel=0.02)
 
 
