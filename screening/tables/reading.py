@@ -20,7 +20,7 @@ MAX_COLUMNS = 300
 HEADER_SEARCH_ROWS = 30
 
 # Windows code pages cannot be told apart from a few names, so only the Western one is assumed.
-_ASSUMED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ASSUMED_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _SEPARATORS = ",;\t|"
 _PADDED_NUMBER = re.compile(r"0+")
 
@@ -82,7 +82,11 @@ def _filled(row: Row) -> int:
 def _splits(content: bytes, encoding: str | None) -> list[Reading]:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(content, cp_isolation=[encoding] if encoding else _ASSUMED_ENCODINGS).best()
+    # Lists of names look like noise to it, so nothing is ruled out for that, and UTF-8 that is
+    # valid beyond ASCII is never so by chance.
+    allowed = [encoding] if encoding else _ASSUMED_ENCODINGS
+    matches = from_bytes(content, cp_isolation=allowed, threshold=1)
+    match = max(matches, key=lambda m: m.encoding == "utf_8" and m.multi_byte_usage, default=None)
     if match is None:
         raise TableError(
             _(

@@ -43,9 +43,13 @@ _WORDS: dict[str, dict[object, str]] = {
     },
 }
 _PAST_DATES = ("date_of_birth", "diagnosed_on", "registered_on")
+_ZERO_DECIMALS = re.compile(r"[.,]0+(?:[eE]\+?0+)?$")
 _OLDEST_AGE = 130
 _FURTHEST_YEARS = 5
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
+# What other alphabets turn into when they are read as Western European.
+_GARBLED = re.compile(r"[¡-©«-³µ¶¸¹»-¿×÷]|[À-ÿ]{4}")
+_MADE_DECIMAL = re.compile(r"\d+[.,]0")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufffd]")
 
 
@@ -59,6 +63,8 @@ def reader_for(column: Column, order: Order, today: date) -> Reader:
         return _or_nothing(lambda cell: _email(text(cell)))
     if column.name == "patient_id":
         return lambda cell: _identifier(text(cell))
+    if column.name in ("family_name", "given_name"):
+        return lambda cell: _name(text(cell))
     return text
 
 
@@ -90,8 +96,16 @@ def _identifier(text: str) -> str:
         raise ValueError(
             _("a spreadsheet has rounded the id to “%s”. Save that column as text.") % text
         )
+    if _MADE_DECIMAL.fullmatch(text):
+        raise ValueError(_("“%s” was saved as a number. Save that column as text.") % text)
     if text[0] in "=+-@" or "\n" in text:
         raise ValueError(_("an id is one line, and cannot start with =, +, - or @."))
+    return text
+
+
+def _name(text: str) -> str:
+    if _GARBLED.search(text):
+        raise ValueError(_("“%s” looks garbled. Name the file's encoding.") % text)
     return text
 
 
@@ -112,7 +126,8 @@ def _word_reader(meanings: dict[object, str]) -> Reader:
     usual = ", ".join(str(value) for value in meanings if value is not None)
 
     def read(cell: str) -> object:
-        word = fold_name(cell).replace("diabetes", "").replace("mellitus", "").replace(" ", "")
+        word = fold_name(_ZERO_DECIMALS.sub("", cell))
+        word = word.replace("diabetes", "").replace("mellitus", "").replace(" ", "")
         if word not in values:
             raise ValueError(
                 _("“%(text)s” is not one of: %(usual)s.") % {"text": cell[:40], "usual": usual}

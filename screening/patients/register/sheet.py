@@ -1,5 +1,6 @@
 """Reads a clinic's file into one entry for each row, without looking at the register."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -18,6 +19,8 @@ from screening.patients.register.columns import (
 from screening.tables.dates import Order, depends_on_order, witnesses
 from screening.tables.reading import Row, TableError, read_table
 
+_TOTAL = re.compile(r"(?:grand )?total(?: patients| people| rows)?:?[\d\s,.]*", re.IGNORECASE)
+
 
 class OrderUnsettled(TableError):
     """The file does not show whether its dates put the day or the month first."""
@@ -31,6 +34,11 @@ class Entry(NamedTuple):
     problems: list[str]
 
 
+def _is_total(row: Row) -> bool:
+    """The line under a report, such as "Total patients: 412", which holds nobody."""
+    return bool(_TOTAL.fullmatch(" ".join(row.cells)[:200].strip()))
+
+
 @dataclass
 class Sheet:
     header: Row
@@ -40,7 +48,10 @@ class Sheet:
     def read(cls, content: bytes, encoding: str | None = None) -> "Sheet":
         header, rows = read_table(content, count_known, encoding=encoding)
         # Printed reports repeat their header on every page.
-        return cls(header, [row for row in rows if row.cells != header.cells])
+        kept = [row for row in rows if row.cells != header.cells]
+        if kept and _is_total(kept[-1]):
+            kept.pop()
+        return cls(header, kept)
 
     def guess_mapping(self) -> Mapping:
         return guess_mapping(self.header.cells)

@@ -49,7 +49,7 @@ def workbook():
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        ("Diabetes register, March\n\n" + CLEAN.replace("\n", "\n,,,\n")).encode(),
+        ("Diabetes register, March\n\n" + CLEAN.replace("\n", "\n,,,\n") + "Total,2").encode(),
         CLEAN.replace("03/04", "04/03").replace("25/12", "12/25").encode(),
         CLEAN.replace("03/04/", "3 Apr ").replace("25/12/", "25 December ").encode(),
         workbook(),
@@ -62,7 +62,9 @@ def test_files_as_clinics_save_them_give_the_same_people(content):
 
 
 def test_another_code_page_is_read_once_it_is_named():
-    imported(f"{HEADER}\n1,Иванова,Мария,1960-04-03".encode("cp1251"), encoding="cp1251")
+    content = f"{HEADER}\n1,Иванова,Мария,1960-04-03".encode("cp1251")
+    assert "Name the file's encoding" in planned(content).refused[0].text
+    imported(content, encoding="cp1251")
     assert register()[0][1:3] == ("Иванова", "Мария")
 
 
@@ -112,6 +114,7 @@ def test_empty_cells_and_missing_people_are_left_alone():
     [
         ("007,Smith,Jane,1960-04-03", "someone else under this id"),
         ("7,Muñoz,José,1960-04-03", "leading zeros"),
+        ("123.0,Ng,Li,1970-01-01", "saved as a number"),
         ("1.23457E+11,Ng,Li,1970-01-01", "rounded the id"),
     ],
 )

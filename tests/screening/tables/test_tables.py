@@ -61,6 +61,19 @@ def test_written_text_reads_back_and_is_never_a_formula(texts):
     assert read(content)[1:] == [[str(number), text] for number, text in enumerate(texts)]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8", ["דוד", "Ng"]),
+        ("cp1252", ["Ñúñez", "Éloïse", "ÁLVAREZ", "Þórður"]),
+        ("utf-16-le", ["Muñoz", "Øystein"]),
+    ],
+)
+def test_a_few_unusual_names_do_not_mislead_the_decoding(encoding, names):
+    text = "id\tsurname\tfirst name\tdob\n" + "\t".join(["000", *names, "1960-01-01\n"])
+    assert read(text.encode(encoding))[1][1:-1] == names
+
+
 def test_a_formula_is_disarmed_in_csv_and_stays_text_in_xlsx():
     rows = [["007", "=1+1"]]
     assert "".join(csv_chunks(["id", "text"], rows)).splitlines()[1] == "007,'=1+1"
