@@ -2,7 +2,7 @@
 
 const SURROUND = 36; // a pixel whose channels sum to less lies outside the field
 const TONE = [168, 104, 64];
-const GAIN = 3;
+const GAINS = [2.4, 3, 1.5]; // green holds the detail, and blue mostly noise
 
 function shrunk(image, width) {
   const canvas = new OffscreenCanvas(width, Math.ceil((width * image.height) / image.width));
@@ -34,9 +34,9 @@ export function enhance(tile, background) {
   const around = pixelsOf(background).data;
   for (let at = 0; at < data.length; at += 4) {
     if (data[at] + data[at + 1] + data[at + 2] < SURROUND) continue;
-    const gain = (GAIN * TONE[1]) / (around[at + 1] + 30);
+    const lift = TONE[1] / (around[at + 1] + 30);
     for (let channel = 0; channel < 3; channel++) {
-      data[at + channel] = TONE[channel] + gain * (data[at + channel] - around[at + channel]);
+      data[at + channel] = TONE[channel] + lift * GAINS[channel] * (data[at + channel] - around[at + channel]);
     }
   }
   tile.putImageData(pixels, 0, 0);
