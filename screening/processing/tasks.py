@@ -5,10 +5,9 @@ from celery import shared_task
 from screening.processing import jobs, worker
 
 _SHIFT = 10  # seconds, after which the worker returns to the broker for other messages
-_STUCK = 300  # seconds, after which the process is killed, so that its lease runs out
 
 
-@shared_task(name=jobs.TASK, ignore_result=True, time_limit=_STUCK)
+@shared_task(name=jobs.TASK, ignore_result=True)
 def analyse_waiting() -> None:
     if worker.run_pending(_SHIFT):
         jobs.ring()
