@@ -33,7 +33,10 @@ class Schema(AutoSchema):
         reading = self.method in READING_METHODS
         roles = ", ".join(sorted(policy.read if reading else policy.write))
         operation["description"] = f"{operation.get('description', '')}\n\nRoles: {roles}.".strip()
-        content = {self.view.renderer_classes[0].media_type: {"schema": {"type": "object"}}}
+        content = {
+            renderer.media_type: {"schema": {"type": "object"}}
+            for renderer in self.view.renderer_classes
+        }
         for status, meaning in (_REFUSALS if reading else _REFUSALS | _REFUSALS_OF_WRITES).items():
             operation["responses"][status] = {"description": meaning, "content": content}
         return operation

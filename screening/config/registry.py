@@ -105,6 +105,7 @@ QUEUE_NOTICES = ["screening.followup.pathway.panels.decisions_notice"]
 # (request, user) -> HTML above the coordinator's overdue lists.
 HOME_NOTICES: list[str] = [
     # Top to bottom.
+    "screening.integrations.views.connections.notice",
 ]
 
 DUTIES: list[Duty] = [

@@ -9,42 +9,31 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qs
 
+import numpy as np
 import pytest
 from PIL import Image
-from pydicom import Dataset, FileMetaDataset, uid
-from pydicom.encaps import encapsulate
+from pydicom import uid
+
+from tests.factories.files import dicom, saved
 
 ID_SYSTEM = "https://records.example/patient-id"
 
 
-def dicom_bytes(jpeg, patient=None, eye="R", syntax=uid.JPEGBaseline8Bit, **tags):
+def camera_file(jpeg, patient=None, eye="R", syntax=uid.JPEGBaseline8Bit, **tags):
     """The JPEG as a fundus camera would send it."""
-    picture = Image.open(io.BytesIO(jpeg))
-    dataset = Dataset()
-    dataset.file_meta = FileMetaDataset()
-    dataset.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
-    dataset.SOPClassUID = uid.OphthalmicPhotography8BitImageStorage
-    dataset.SOPInstanceUID = uid.generate_uid()
-    dataset.SpecificCharacterSet, dataset.Modality = "ISO_IR 192", "OP"
-    dataset.ImageLaterality = eye
+    pixels = np.asarray(Image.open(io.BytesIO(jpeg)))
     if patient:
-        dataset.PatientID = patient.identifier
-        dataset.PatientName = f"{patient.family_name}^{patient.given_name}"
-        dataset.PatientBirthDate = f"{patient.date_of_birth:%Y%m%d}"
-    dataset.Columns, dataset.Rows = picture.size
-    dataset.SamplesPerPixel, dataset.PlanarConfiguration, dataset.PixelRepresentation = 3, 0, 0
-    dataset.BitsAllocated, dataset.BitsStored, dataset.HighBit = 8, 8, 7
+        known = {
+            "PatientID": patient.identifier,
+            "PatientName": f"{patient.family_name}^{patient.given_name}",
+            "PatientBirthDate": f"{patient.date_of_birth:%Y%m%d}",
+        }
+        tags = known | tags
     if syntax == uid.JPEGBaseline8Bit:
-        dataset.PhotometricInterpretation, dataset.PixelData = "YBR_FULL_422", encapsulate([jpeg])
-    else:
-        dataset.PhotometricInterpretation, dataset.PixelData = "RGB", picture.tobytes()
-    if syntax == uid.JPEG2000Lossless:
-        dataset.compress(syntax)
-    dataset.file_meta.TransferSyntaxUID = syntax
-    dataset.update(tags)
-    buffer = io.BytesIO()
-    dataset.save_as(buffer, enforce_file_format=True)
-    return buffer.getvalue()
+        tags = {"frame": jpeg, "colours": "YBR_FULL_422"} | tags
+    elif syntax == uid.JPEG2000Lossless:
+        tags |= {"frame": saved(pixels, "JPEG2000", no_jp2=True, mct=0)}
+    return dicom(pixels, syntax=syntax, ImageLaterality=eye, **tags)
 
 
 def dcmtk(tool, port, *arguments, title="CAMERA", called="SIGHTLINE"):

@@ -1,6 +1,7 @@
 """DICOM's rules for matching a query and shaping its answer (PS3.4, C.2.2.2)."""
 
 from fnmatch import fnmatchcase
+from itertools import zip_longest
 
 from pydicom import DataElement, Dataset
 
@@ -39,9 +40,8 @@ def _fits(wanted: str, value: str, kind: str) -> bool:
         last = last if dash else first
         return first <= value and value[: len(last)] <= last
     pattern = wanted.casefold().replace("[", "[[]")
-    if kind == "PN":  # a name's empty components may be left off, or asked for with a wildcard
-        pattern = pattern.rstrip("^")
-        return fnmatchcase(value.casefold(), pattern) or fnmatchcase(
-            value.casefold(), pattern + "^*"
-        )
+    if kind == "PN":  # family name, given name and so on; one that is not asked for fits any
+        parts = zip_longest(value.casefold().split("^"), pattern.split("^"), fillvalue="")
+        if all(fnmatchcase(part, asked or "*") for part, asked in parts):
+            return True
     return fnmatchcase(value.casefold(), pattern)

@@ -16,7 +16,7 @@ from screening.imaging.models import Photograph
 from screening.integrations.dicom.matching import matches
 from screening.integrations.dicom.senders import Sender
 from screening.integrations.models import Turnaway
-from tests.factories.connections import dcmtk, dicom_bytes
+from tests.factories.connections import camera_file, dcmtk
 from tests.factories.intake import CameraFactory, PatientFactory, VisitFactory, retina_bytes
 
 STEP = "ScheduledProcedureStepSequence[0]"
@@ -41,7 +41,7 @@ def book(patient, at=time(9, 30), days=0, state="booked"):
     clinic = Clinic.objects.create(site=patient.site, place="Hall", day=day)
     starts_at = timezone.make_aware(timezone.datetime.combine(day, at))
     slot = Slot.objects.create(clinic=clinic, starts_at=starts_at)
-    invitation = Invitation.objects.create(patient=patient, due_on=day)
+    invitation = Invitation.objects.create(patient=patient, due_on=day, invited_on=day)
     Appointment.objects.create(patient=patient, slot=slot, invitation=invitation, state=state)
     return patient
 
@@ -74,7 +74,7 @@ def test_each_transfer_syntax_is_stored_and_a_repeat_counts_once(store, camera):
         "-xi": uid.ImplicitVRLittleEndian,
     }
     for seed, (option, syntax) in enumerate(syntaxes.items()):
-        content = dicom_bytes(retina_bytes(seed, (320, 240)), patient, "L", syntax)
+        content = camera_file(retina_bytes(seed, (320, 240)), patient, "L", syntax)
         assert "(Success)" in store(content, "-R", option).stdout
     assert "(Success)" in store(content, "-R", option).stdout
     filed = Photograph.objects.values_list("visit__patient", "eye", "camera", "held")
@@ -86,15 +86,15 @@ def test_doubtful_identity_is_stored_and_held_and_stays_out_of_the_log(
 ):
     caplog.set_level(logging.DEBUG)
     ours, theirs = PatientFactory(), PatientFactory(site=other_site)
-    store(dicom_bytes(retina_bytes(1), ours, PatientName="Different^Zoe"), "-R", "-xy")
-    store(dicom_bytes(retina_bytes(2), theirs), "-R", "-xy")
+    store(camera_file(retina_bytes(1), ours, PatientName="Different^Zoe"), "-R", "-xy")
+    store(camera_file(retina_bytes(2), theirs), "-R", "-xy")
     reasons = Photograph.objects.order_by("pk").values_list("holds__reason", flat=True)
     assert list(reasons) == ["identity_mismatch", "unknown_id"]
     assert not any(word in caplog.text for word in ("Different", ours.identifier))
 
 
 def test_success_is_answered_only_when_the_photograph_is_stored(store, camera):
-    content = dicom_bytes(retina_bytes(), PatientFactory())
+    content = camera_file(retina_bytes(), PatientFactory())
     for target, error in (
         ("screening.imaging.originals.store", OSError(errno.ENOSPC, "full")),
         ("screening.processing.jobs.queue", RuntimeError()),
@@ -108,12 +108,13 @@ def test_success_is_answered_only_when_the_photograph_is_stored(store, camera):
 
 
 def test_what_is_not_a_whole_photograph_is_refused(store, camera):
-    scan = dicom_bytes(retina_bytes(), SOPClassUID=uid.OphthalmicTomographyImageStorage)
+    scan = camera_file(retina_bytes(), SOPClassUID=uid.OphthalmicTomographyImageStorage)
     assert store(scan, "-R", "-xy").returncode != 0
-    assert "CannotUnderstand" in store(dicom_bytes(retina_bytes()[:9000]), "-R", "-xy").stdout
+    cut = camera_file(retina_bytes(), frame=retina_bytes()[:9000])
+    assert "CannotUnderstand" in store(cut, "-R", "-xy").stdout
     assert "truncated" in Turnaway.objects.get().cause
     with mock.patch("screening.integrations.dicom.receiver.MAX_BYTES", 100_000):
-        large = dicom_bytes(retina_bytes(0, (1200, 900)), syntax=uid.ExplicitVRLittleEndian)
+        large = camera_file(retina_bytes(0, (1200, 900)), syntax=uid.ExplicitVRLittleEndian)
         assert "(Success)" not in store(large, "-R").stdout
     assert not Photograph.objects.exists()
 

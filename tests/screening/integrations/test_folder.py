@@ -1,9 +1,7 @@
 """The watched folder, on a clock that the tests turn."""
 
 import errno
-import io
 import os
-import zipfile
 from unittest import mock
 
 import pytest
@@ -15,7 +13,7 @@ from screening.integrations.folder.watcher import KEEP, PATIENCE, SETTLE, Watche
 from screening.integrations.models import Connection, Kind, Turnaway
 from screening.integrations.running import Trouble, take_turn
 from screening.processing.models import Job, Priority
-from tests.factories.intake import CameraFactory, PatientFactory, retina_bytes
+from tests.factories.intake import CameraFactory, PatientFactory, retina_bytes, zip_bytes
 
 JPEG = retina_bytes()
 
@@ -45,14 +43,6 @@ class Folder:
 def folder(db, tmp_path):
     PatientFactory(identifier="004711")
     return Folder(tmp_path)
-
-
-def zip_of(files):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return buffer.getvalue()
 
 
 def test_a_file_is_stored_once_still_and_removed_only_later(folder):
@@ -142,8 +132,8 @@ def test_a_cameras_folder_gives_its_site_and_stays_when_the_persons_goes(folder,
 
 
 def test_a_zip_gives_each_its_own_eye_and_stays_if_any_is_refused(folder):
-    good = folder.put("a.zip", zip_of({"004711_OD.jpg": JPEG, "004711_OS.jpg": retina_bytes(1)}))
-    mixed = folder.put("b.zip", zip_of({"004711_OS_2.jpg": retina_bytes(2), "bad.jpg": b"x"}))
+    good = folder.put("a.zip", zip_bytes({"004711_OD.jpg": JPEG, "004711_OS.jpg": retina_bytes(1)}))
+    mixed = folder.put("b.zip", zip_bytes({"004711_OS_2.jpg": retina_bytes(2), "bad.jpg": b"x"}))
     folder.wait(), folder.wait(KEEP)
     assert list(Photograph.objects.order_by("pk").values_list("eye", flat=True)) == ["R", "L", "L"]
     assert (good.exists(), mixed.exists()) == (False, True)

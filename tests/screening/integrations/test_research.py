@@ -19,7 +19,7 @@ from screening.integrations.models import Pseudonym
 from screening.integrations.research import pseudonyms
 from screening.integrations.research.blanking import NoField, retina_only
 from screening.patients.register.merging import merge
-from tests.factories.connections import dicom_bytes
+from tests.factories.connections import camera_file
 from tests.factories.intake import CameraFactory, PatientFactory, retina_bytes, retina_picture
 from tests.factories.review import analysed_visit, correct_visit, grade_visit
 
@@ -77,7 +77,7 @@ def test_nothing_names_the_person(graded, export):
     exif[0x010E] = "Quillfeather"
     tagged = retina_bytes(7, exif=exif, comment="ZX904417")
     for photograph, content in zip(
-        visit.photographs.all(), (tagged, dicom_bytes(tagged, person)), strict=True
+        visit.photographs.all(), (tagged, camera_file(tagged, person)), strict=True
     ):
         photograph.original = originals.store(f"{photograph.pk:064}", ContentFile(content))
         photograph.file_name = "ZX904417_Quillfeather.jpg"
