@@ -32,7 +32,7 @@ def _people(count: int, moved: bool = False) -> list[list[str]]:
 
     def name() -> str:
         return "".join(
-            choose.choices(["ma", "ri", "ño", "ka", "lé", "son", "th", "ú"], k=4)
+            choose.choices(["ma", "ri", "ño", "ka", "lé", "son", "th", "ús"], k=4)
         ).title()
 
     return [

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from screening.accounts.models import User
 from screening.audit.log import record, record_many
+from screening.config.bulk import insert_all, update_all
 from screening.patients.models import (
     Absence,
     DueChange,
@@ -59,7 +60,12 @@ def _close(upload: RegisterImport, plan: Plan) -> None:
 
 
 def _add(entries: list[Entry], plan: Plan, upload: RegisterImport, today: date) -> None:
-    people = Patient.objects.bulk_create(_newcomer(entry, plan, today) for entry in entries)
+    people = [_newcomer(entry, plan, today) for entry in entries]
+    insert_all(people)
+    saved = Patient.objects.filter(identifier_key__in=[person.identifier_key for person in people])
+    keys = dict(saved.values_list("identifier_key", "pk"))
+    for person in people:
+        person.pk, person._state.adding = keys[person.identifier_key], False
     StatusChange.objects.bulk_create(
         StatusChange(
             patient=person,
@@ -73,10 +79,12 @@ def _add(entries: list[Entry], plan: Plan, upload: RegisterImport, today: date) 
         if person.status != Status.ELIGIBLE
     )
     reason = _("Imported")
-    DueChange.objects.bulk_create(
-        DueChange(patient=person, due_on=person.due_on, reason=reason, set_on=person.registered_on)
-        for person in people
-        if person.due_on != person.registered_on
+    dated = (person for person in people if person.due_on != person.registered_on)
+    insert_all(
+        [
+            DueChange(patient_id=one.pk, due_on=one.due_on, reason=reason, set_on=one.registered_on)
+            for one in dated
+        ]
     )
     record_many(plan.user, "patient.imported", people, register_import=upload.pk)
     for person in people:
@@ -103,13 +111,7 @@ def _change(changes: list[Change], plan: Plan, upload: RegisterImport) -> None:
         if details:
             by_fields.setdefault(tuple(details), []).append(person)
     for fields, group in by_fields.items():
-        # An upsert of rows that exist is many times faster than bulk_update's CASE expressions.
-        Patient.objects.bulk_create(
-            group,
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=[*fields, *Patient.KEY_FIELDS, "updated_at"],
-        )
+        update_all(group, [*fields, *Patient.KEY_FIELDS, "updated_at"])
         record_many(plan.user, "patient.changed", group, fields=fields, register_import=upload.pk)
     for change in changes:
         if "status" in change.fields:
