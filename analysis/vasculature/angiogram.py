@@ -70,5 +70,6 @@ def _texture(picture: NDArray[np.float32], inside: NDArray[np.bool_]) -> NDArray
 def _grow(seeds: NDArray[np.bool_], allowed: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The pieces of `allowed` that hold a seed."""
     count, labels = cv2.connectedComponents(allowed.view(np.uint8))
-    seeded = np.bincount(labels[seeds], minlength=count) > 0
-    return np.asarray(seeded[labels] & allowed)
+    pieces = np.asarray(labels, np.int32)
+    seeded = np.bincount(pieces[seeds], minlength=count) > 0
+    return np.asarray(seeded[pieces] & allowed)

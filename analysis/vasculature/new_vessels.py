@@ -30,7 +30,7 @@ class TangleModel:
 
     def tangle(self, windows: NDArray[np.float32]) -> NDArray[np.float32]:
         """(`GRID`, `GRID`) log odds of a tangle; above 0 is past the level."""
-        odds = model_inputs(windows) @ np.float32(self.weights) + self.bias - self.level
+        odds = model_inputs(windows) @ np.array(self.weights, np.float32) + self.bias - self.level
         odds = np.where(has_vessels(windows), odds, _NO_TANGLE)
         return np.asarray(odds, np.float32)
 
@@ -62,7 +62,9 @@ def regions(
     found = []
     for label in range(1, count):
         rows, columns = np.nonzero((labels == label) & (tangle > 0))
-        (column, row), reach = cv2.minEnclosingCircle(np.float32([columns, rows]).T.copy())
+        (column, row), reach = cv2.minEnclosingCircle(
+            np.column_stack([columns, rows]).astype(np.float32)
+        )
         x, y = field.to_original(column, row, GRID)
         near = disc is not None and np.hypot(x - disc.x, y - disc.y) <= _DISC_REACH * disc.radius
         found.append(

@@ -49,7 +49,7 @@ def long_pieces(mask: NDArray[np.bool_], length: float) -> NDArray[np.bool_]:
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     keep = np.hypot(boxes[:, cv2.CC_STAT_WIDTH], boxes[:, cv2.CC_STAT_HEIGHT]) >= length
     keep[0] = False
-    return np.asarray(keep[labels])
+    return np.asarray(keep[np.asarray(labels, np.int32)])
 
 
 def shrink(inside: NDArray[np.bool_], pixels: int) -> NDArray[np.bool_]:

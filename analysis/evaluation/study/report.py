@@ -93,7 +93,9 @@ def _features(findings: Findings) -> Iterator[str]:
     rows = []
     for feature in FEATURES:
         spread, digits = findings.spreads[feature.name], feature.decimals
-        cells = [f"{m:.{digits}f} ± {d:.{digits}f}" for m, d in (spread.control, spread.diseased)]
+        cells = [
+            f"{m:.{digits}f}\xa0±\xa0{d:.{digits}f}" for m, d in (spread.control, spread.diseased)
+        ]
         ratio = "constant" if feature.name in findings.constant else f"{spread.signal_to_noise:.2f}"
         rows.append([feature.label, *cells, ratio, *_PAPER[feature.name]])
     papers = ["Paper: control", "Paper: new vessels", "Paper: SNR"]

@@ -78,7 +78,7 @@ class VesselPattern:
     @cached_property
     def places(self) -> NDArray[np.float64]:
         """(N, 2) points, measured from the middle of the field."""
-        return self.points - (SIDE - 1) / 2
+        return self.points.astype(np.float64) - (SIDE - 1) / 2
 
     @cached_property
     def normals(self) -> NDArray[np.float64]:
@@ -97,9 +97,10 @@ class VesselPattern:
         columns, rows = self.points.T
         empty = np.ones((SIDE, SIDE), np.uint8)
         empty[rows, columns] = 0
-        distance, labels = cv2.distanceTransformWithLabels(
+        distance, found = cv2.distanceTransformWithLabels(
             empty, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
         )
+        labels = np.asarray(found, np.int32)
         index = np.zeros(len(rows) + 1, np.int32)
         index[labels[rows, columns]] = np.arange(len(rows))
         hull = np.zeros_like(empty)

@@ -92,5 +92,5 @@ def _measure(
     returned = (fixed.places - matrix[:, 2]) @ np.linalg.inv(matrix[:, :2]).T
     moving_seen = np.count_nonzero(fixed.nearest(places) >= 0)
     fixed_seen = np.count_nonzero(moving.nearest(returned) >= 0) / zoom
-    overlap = max(min(moving_seen, fixed_seen), len(paired))
+    overlap = float(max(min(moving_seen, fixed_seen), len(paired)))
     return Match(matrix, len(paired) / overlap, overlap * min(zoom, 1))
