@@ -20,9 +20,10 @@ Point = NDArray[Any]
 
 _SIDE, _RADIUS = 1411, 672
 _CENTRE, _FOVEA, _DISC = np.array([705, 705]), np.array([706, 700]), np.array([222, 648])
+_SPECKS = ((1196, 1086, 10), (261, 1076, 20), (886, 986, 8))
 _PIGMENT = ((283, 735, 24), (316, 655, 17), (311, 600, 15), (333, 652, 11), (309, 695, 12))
 # What each lets through of the red, green and blue behind it.
-_BLOOD, _NEW_VESSEL = (0.66, 0.36, 0.5), (0.84, 0.42, 0.55)
+_BLOOD, _NEW_VESSEL = (0.78, 0.44, 0.56), (0.84, 0.42, 0.55)
 _EXUDATE, _COTTON_WOOL = (255, 205, 105), (250, 190, 150)
 # Microaneurysms, haemorrhages, groups of exudates and cotton wool spots.
 _LESIONS = {
@@ -40,7 +41,8 @@ def simulate(look: Look, eye: str, seed: int) -> bytes:
     _paint(pixels, look, random)
     turn = cv2.getRotationMatrix2D((705, 705), random.uniform(-4, 4), random.uniform(1, 1.04))
     pixels = cv2.warpAffine(pixels, turn, (_SIDE, _SIDE), flags=cv2.INTER_CUBIC)
-    pixels *= random.uniform((0.76, 0.92, 0.62), (0.9, 1.06, 0.85)).astype(np.float32)
+    tint = random.uniform((1.1, 1, 1.15), (1.7, 1.08, 1.35)).astype(np.float32)
+    pixels = 245 * (pixels.clip(0) / 255) ** tint
     if look is Look.POOR:
         pixels = cv2.GaussianBlur(pixels, (0, 0), 16) * (0.22 if seed % 2 else 0.8)
     pixels += random.standard_normal((_SIDE, _SIDE, 1), np.float32) * 1.2
@@ -55,11 +57,11 @@ def simulate(look: Look, eye: str, seed: int) -> bytes:
 
 @cache
 def _retina() -> Pixels:
-    """Without the harmless pigment beside its disc, which looks like blood."""
+    """Without its harmless pigment and specks, which look like lesions."""
     from skimage.data import retina
 
     spots = np.zeros((_SIDE, _SIDE), np.uint8)
-    for x, y, radius in _PIGMENT:
+    for x, y, radius in (*_PIGMENT, *_SPECKS):
         cv2.circle(spots, (x, y), radius, 255, -1)
     return cv2.inpaint(retina(), spots, 7, cv2.INPAINT_TELEA).astype(np.float32)
 
@@ -85,10 +87,10 @@ def _paint(pixels: Pixels, look: Look, random: np.random.Generator) -> None:
             pixels, _FOVEA + _around(random, 480, 560, 1.5), _blob(random, 13, 0.2, 5), _BLOOD, 0.16
         )
     if look is Look.PROLIFERATIVE:
-        _stain(pixels, _DISC + (30, 0), _frond(random), _NEW_VESSEL, 0.9)
+        _stain(pixels, _DISC + np.array([30, 0]), _frond(random), _NEW_VESSEL, 0.9)
         pool = _blob(random, 95, 0.06, blur=2.5)
         pool[: len(pool) // 2] = 0  # blood in front of the retina settles with a level top
-        _stain(pixels, _FOVEA + (random.uniform(-120, 60), 300), pool, _BLOOD, 1.15)
+        _stain(pixels, _FOVEA + np.array([random.uniform(-120, 60), 300]), pool, _BLOOD, 1.15)
 
 
 def _places(random: np.random.Generator, count: int, reach: float) -> Iterator[Point]:

@@ -9,8 +9,8 @@ from typing import Any
 
 from django.utils import timezone
 
+from screening.config import bulk
 from screening.patients.models import Patient
-from screening.reports import bulk
 from screening.reports.facts import facts_of
 from screening.reports.facts.row import Row
 from screening.reports.models import OPEN, Fact, Tally

@@ -18,7 +18,14 @@ from screening.followup.models import (
 )
 from screening.patients.models import Status
 from screening.protocols.findings import Eye
-from screening.protocols.outcomes import REFERRALS, Action, Plan, add_months, plan_for
+from screening.protocols.outcomes import (
+    REFERRALS,
+    URGENT_ACTIONS,
+    Action,
+    Plan,
+    add_months,
+    plan_for,
+)
 from screening.review.labels import describe_plan
 
 State = ReferralState
@@ -91,8 +98,9 @@ def _decide(
     else:
         life.set_status(Status.SUSPENDED, on, reason, due_on)
     if source != OutcomeSource.HOSPITAL:
-        sent_on = life.next_step(LetterKind.RESULT, on, 5)
+        sent_on = life.next_step(LetterKind.RESULT, on, 1 if plan.action in URGENT_ACTIONS else 5)
         links = {"visit_id": visit["id"], "outcome_id": outcome["id"]}
+        links["urgent"] = plan.action in URGENT_ACTIONS
         life.letter(LetterKind.RESULT, on, sent_on, **links)
         if on >= world.detailed_since or referred:
             life.letter(LetterKind.DOCTOR_RESULT, on, sent_on, **links)

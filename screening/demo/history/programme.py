@@ -39,6 +39,7 @@ _SCRIPTS = (
     Script(6, Look.MODERATE, Stage.ARBITRATION),
     Script(20, Look.MILD, LetterKind.RESULT),
     Script(6, Look.PROLIFERATIVE, ReferralState.SENT),
+    Script(5, Look.PROLIFERATIVE, LetterKind.RESULT),
     Script(24, Look.MODERATE, ReferralState.ACKNOWLEDGED),
     Script(27, Look.MODERATE, ReferralState.ACKNOWLEDGED),
     Script(44, Look.SEVERE, aftercare.REBOOKING),

@@ -10,7 +10,7 @@ from django.core.management.color import no_style
 from django.db import connection, models
 from django.utils import timezone
 
-from screening.reports import bulk
+from screening.config import bulk
 
 Row = dict[str, Any]
 
