@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from analysis.reading import Photograph, Source
     from analysis.result import Analysis
 
-_MODULES = {"classical": "analysis.classical.engine"}
+_MODULES = {"learned": "analysis.learned.engine", "classical": "analysis.classical.engine"}
 ENGINES = tuple(_MODULES)
 DEFAULT_ENGINE = "classical"
 

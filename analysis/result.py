@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.field_of_view import FieldOfView
+from analysis.wording import _
 
 Eye = Literal["L", "R"]
 Centring = Literal["macula", "disc", "other"]
@@ -52,14 +53,14 @@ class QualityProblem(StrEnum):
 
 
 _ADVICE = {
-    QualityProblem.BLURRED: "blurred: refocus, ask the person to blink, and retake",
-    QualityProblem.DARK: "too dark: raise the flash or let the pupil widen, and retake",
-    QualityProblem.GLARE: "glare: check the working distance and the flash, and retake",
-    QualityProblem.SHADOW: "partly in shadow: centre on the pupil, lift the lid, and retake",
-    QualityProblem.NO_MACULA: "macula not shown: move the fixation target and retake",
-    QualityProblem.NO_DISC: "optic disc not shown: move the fixation target and retake",
-    QualityProblem.TOO_SMALL: "too few pixels to show small lesions: export at full size",
-    QualityProblem.NOT_RETINA: "not a colour photograph of the retina",
+    QualityProblem.BLURRED: _("blurred: refocus, ask the person to blink, and retake"),
+    QualityProblem.DARK: _("too dark: raise the flash or let the pupil widen, and retake"),
+    QualityProblem.GLARE: _("glare: check the working distance and the flash, and retake"),
+    QualityProblem.SHADOW: _("partly in shadow: centre on the pupil, lift the lid, and retake"),
+    QualityProblem.NO_MACULA: _("macula not shown: move the fixation target and retake"),
+    QualityProblem.NO_DISC: _("optic disc not shown: move the fixation target and retake"),
+    QualityProblem.TOO_SMALL: _("too few pixels to show small lesions: export at full size"),
+    QualityProblem.NOT_RETINA: _("not a colour photograph of the retina"),
 }
 
 
@@ -78,7 +79,7 @@ class Circle:
 
 @dataclass(frozen=True)
 class Lesions:
-    """The lesions of one kind. `spots` holds the most certain first and may stop short of `count`."""
+    """Lesions of one kind. `spots` has the most certain first, and may stop short of `count`."""
 
     count: int
     spots: tuple[Circle, ...] = ()

@@ -21,6 +21,7 @@ from analysis.result import (
     Verdict,
 )
 from analysis.spots import find_spots
+from analysis.wording import _
 
 QUADRANTS = ("upper_temporal", "lower_temporal", "upper_nasal", "lower_nasal")
 """Round the fovea. The nasal side is the disc's."""
@@ -28,12 +29,21 @@ QUADRANTS = ("upper_temporal", "lower_temporal", "upper_nasal", "lower_nasal")
 _MOST_SPOTS = 200
 _USUAL_DISC = 0.075  # radius, as a share of the width of a 45° field
 _GRADES = {
-    0: "no retinopathy seen",
-    1: "mild retinopathy",
-    2: "moderate retinopathy",
-    3: "severe retinopathy, from the extent of the lesions",
-    4: "the pattern of proliferative or laser-treated retinopathy: look for new vessels",
+    0: _("no retinopathy seen"),
+    1: _("mild retinopathy"),
+    2: _("moderate retinopathy"),
+    3: _("severe retinopathy, from the extent of the lesions"),
+    4: _("the pattern of proliferative or laser-treated retinopathy: look for new vessels"),
 }
+_TALLIES = {
+    "microaneurysms": _("microaneurysms: {}"),
+    "haemorrhages": _("haemorrhages: {}"),
+    "hard_exudates": _("hard exudates: {}"),
+    "soft_exudates": _("soft exudates: {}"),
+}
+_BY_QUADRANT = _(
+    "haemorrhages by quadrant: {} upper temporal, {} lower temporal, {} upper nasal, {} lower nasal"
+)
 
 
 def explained(analysis: Analysis) -> Analysis:
@@ -98,19 +108,15 @@ def _reasons(analysis: Analysis, gap: float | None) -> Iterator[str]:
         yield _GRADES[analysis.dr_grade]
     if analysis.verdict is Verdict.ABNORMAL:
         if gap is not None and gap <= 1:
-            yield "hard exudates within one disc diameter of the fovea"
+            yield _("hard exudates within one disc diameter of the fovea")
         elif gap is not None:
-            yield f"the nearest hard exudate is {gap:.1f} disc diameters from the fovea"
+            beyond = np.ceil(10 * gap) / 10
+            yield _("the nearest hard exudate is {} disc diameters from the fovea").format(beyond)
         found = {kind: each for kind, each in (analysis.lesions or {}).items() if each.count}
-        yield from (_tally(kind, lesions) for kind, lesions in found.items())
+        for kind, lesions in found.items():
+            yield _TALLIES[kind].format(lesions.count)
+            if kind == "haemorrhages" and lesions.quadrants:
+                yield _BY_QUADRANT.format(*lesions.quadrants.values())
         if not found:
-            yield "no single lesion is clear enough to mark: look at the whole retina"
+            yield _("no single lesion is clear enough to mark: look at the whole retina")
     yield from (problem.advice for problem in analysis.quality_problems)
-
-
-def _tally(kind: str, lesions: Lesions) -> str:
-    tally = f"{kind.replace('_', ' ')}: {lesions.count}"
-    if kind != "haemorrhages" or not lesions.quadrants:
-        return tally
-    places = (f"{count} {name.replace('_', ' ')}" for name, count in lesions.quadrants.items())
-    return f"{tally} ({', '.join(places)})"

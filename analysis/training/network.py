@@ -15,7 +15,7 @@ _LESION_PHASES = 4 * len(LESION_KINDS)
 
 class Logits(NamedTuple):
     maps: Tensor
-    """(N, 4 * len(MAPS), H/2, W/2): each map as the four phases that `pixel_shuffle` interleaves."""
+    """(N, 4 * len(MAPS), H/2, W/2): each map as the four phases of `pixel_shuffle`."""
     landmarks: Tensor
     findings: Tensor
 

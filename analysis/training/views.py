@@ -87,7 +87,7 @@ class Views:
 
 
 def _chances(samples: Sequence[Sample], traced_share: float) -> NDArray[np.float64]:
-    """Tracings are few and get a fixed share; otherwise a camera counts by its size's square root."""
+    """The few tracings get a fixed share. Otherwise a camera counts by its size's square root."""
     groups = [
         "lesions" if s.has_traced_lesions else "vessels" if s.example.masks else "graded"
         for s in samples

@@ -1,0 +1,93 @@
+"""The rules that read the network's outputs."""
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import logit
+
+from analysis.learned import grading, quality
+from analysis.learned.evidence import Evidence
+from analysis.learned.landmarks import Landmarks, peak
+from analysis.learned.layout import FINDINGS, MAPS
+from analysis.learned.model import Calibration
+from analysis.result import LESION_KINDS, MAP_THRESHOLD, Circle, Point, QualityProblem
+
+PLAIN = [[1, 0, 0, 0, 0, 0]] * 4
+
+
+def evidence(certainty=(0.9, 0.9), vessel_share=0.08, **chances):
+    findings = logit([chances.get(name, 0.001) for name in FINDINGS])
+    landmarks = Landmarks(Circle(800, 500, 70), Point(500, 500), certainty)
+    return Evidence(findings, np.zeros(4), landmarks, vessel_share)
+
+
+@given(st.lists(st.floats(0.001, 0.999), min_size=4, max_size=4))
+def test_a_worse_grade_is_never_likelier_than_a_milder_one(chances):
+    scores = grading.scores_of(evidence(**dict(zip(FINDINGS, chances, strict=False))), PLAIN)
+    assert (np.diff(scores) <= 0).all()
+    assert scores[0] == pytest.approx(max(chances))
+
+
+@pytest.mark.parametrize(
+    ("scores", "grade"),
+    [([0.1, 0, 0, 0], 0), ([0.2, 0.1, 0, 0], 1), ([0.9, 0.6, 0.4, 0], 2), ([1, 1, 0.7, 0.7], 4)],
+)
+def test_the_grade_is_the_highest_that_reaches_its_cut(scores, grade):
+    assert grading.grade_of(np.array(scores), [0.2, 0.5, 0.5, 0.5]) == grade
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.integers(0, 255), min_size=4, max_size=4),
+    st.lists(st.integers(64, 192), min_size=6, max_size=6),
+    st.integers(0, 4),
+)
+def test_the_maps_never_contradict_the_grade(peaks, levels, grade):
+    maps = np.zeros((len(MAPS), 1, 256), np.uint8)
+    for plane, highest in zip(maps, peaks, strict=False):
+        plane[0] = np.minimum(np.arange(256), highest)
+    agreed = grading.agreeing_maps(maps, grade, Calibration(PLAIN, [], 0.5, levels))
+    marked = {kind for kind in LESION_KINDS if agreed[kind].max() >= MAP_THRESHOLD}
+    if grade == 0:
+        assert not marked
+    elif grade == 1:
+        assert marked == ({"microaneurysms"} if peaks[0] >= 12 else set())
+    else:
+        assert marked or min(peaks) < 12
+    assert all((np.diff(agreed[kind].astype(int)) >= 0).all() for kind in LESION_KINDS)
+
+
+@pytest.mark.parametrize(
+    ("seen", "diameter", "problems"),
+    [
+        (evidence(), 2000, []),
+        (evidence(unusable=0.39, glare=0.3), 2000, []),
+        (evidence(unusable=0.41, glare=0.3), 2000, ["glare"]),
+        (evidence((0.1, 0.1), unusable=0.9, dark=0.9, blurred=0.6), 2000, ["dark", "blurred"]),
+        (evidence(vessel_share=0.002, blurred=0.1), 2000, ["blurred"]),
+        (evidence((0.9, 0.1)), 2000, ["no_macula"]),
+        (evidence((0.1, 0.9)), 2000, ["no_disc"]),
+        (evidence(not_retina=0.5), 2000, ["not_retina"]),
+        (evidence(), 150, ["too_small"]),
+    ],
+)
+def test_quality_names_the_cause_and_the_score_agrees(seen, diameter, problems):
+    judged = quality.judge(seen, diameter, most_unusable=0.4)
+    assert judged.problems == tuple(map(QualityProblem, problems))
+    assert (judged.score < quality.USABLE) == bool(problems)
+
+
+def test_a_peak_is_found_between_cells():
+    rows, columns = np.indices((64, 64)) + 0.5
+    heat = 0.8 * np.exp(-((columns - 20.3) ** 2 + (rows - 41.8) ** 2) / 8)
+    assert peak(heat) == pytest.approx((20.3 / 64, 41.8 / 64, 0.8), abs=0.015)
+    assert peak(heat)[:2] == pytest.approx((20.3 / 64, 41.8 / 64), abs=0.002)
+
+
+@pytest.mark.parametrize(
+    ("disc_x", "fovea_x", "centring"),
+    [(850, 500, "macula"), (520, 170, "disc"), (950, 880, "other")],
+)
+def test_the_field_is_named_after_what_is_in_its_middle(disc_x, fovea_x, centring):
+    assert Landmarks(Circle(disc_x, 512, 70), Point(fovea_x, 512), (1, 1)).centring == centring

@@ -1,0 +1,80 @@
+"""However a photograph is altered for training, its labels still describe it."""
+
+import csv
+import shutil
+
+import numpy as np
+import pytest
+
+from analysis.learned.layout import FINDINGS, MAPS, SIDE
+from analysis.training.pasting import paste, stock_of
+from analysis.training.samples import LESIONS, prepare
+from analysis.training.views import Views
+from tests.factories.files import shared
+
+
+def some_of(name, wanted, folder):
+    """A copy of a public folder with only these training photographs listed."""
+    source, copy = shared(name), folder / name
+    with (source / "labels.csv").open() as labels:
+        rows = [row for row in csv.DictReader(labels) if wanted(row)][:2]
+    copy.mkdir()
+    for part in source.iterdir():
+        if part.is_dir():
+            (copy / part.name).symlink_to(part)
+    with (copy / "labels.csv").open("w") as labels:
+        writer = csv.DictWriter(labels, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def samples(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("training")
+    folders = [
+        some_of("idrid", lambda row: (row["split"], row["dr_grade"]) == ("train", "0"), folder),
+        some_of(
+            "idrid-lesions", lambda row: row["file"] in ("IDRiD_01.jpg", "IDRiD_55.jpg"), folder
+        ),
+    ]
+    yield prepare(folders, folder / "work", jobs=1)
+    shutil.rmtree(folder)
+
+
+def test_the_test_split_is_never_read(samples):
+    assert [sample.example.split for sample in samples] == ["train"] * 3
+
+
+def test_a_view_depends_only_on_the_seed_and_its_number(samples):
+    first, again, other = (Views(samples, [[]] * 4, traced_share=0.3, seed=s) for s in (1, 1, 2))
+    first[0]
+    assert np.array_equal(first[7]["pixels"], again[7]["pixels"])
+    assert not np.array_equal(first[7]["pixels"], other[7]["pixels"])
+
+
+def test_the_eye_and_the_disc_follow_the_mirror(samples):
+    views = Views(samples[:2], [[]] * 4, traced_share=0.3, seed=0)
+    sides = set()
+    for view in map(views.__getitem__, range(24)):
+        right, (disc, fovea) = view["findings"][FINDINGS.index("right_eye")], view["landmarks"]
+        if np.isnan(right) or not (view["landmarks"] > 0).all():
+            continue
+        sides.add(right)
+        assert (disc[0] > fovea[0]) == right
+        (disc_x, disc_y), (fovea_x, fovea_y) = (view["landmarks"] * SIDE).astype(int)
+        green = view["pixels"][..., 1]
+        assert green[disc_y, disc_x] > green[fovea_y, fovea_x]
+    assert sides == {0, 1}
+
+
+def test_pasted_blood_is_dark_where_its_map_says_and_nothing_else_changes(samples):
+    healthy, stock = samples[0], stock_of(samples)
+    blood = MAPS.index("haemorrhages")
+    only_blood = [kind if index == blood else [] for index, kind in enumerate(stock)]
+    picture, maps = healthy.picture(), healthy.maps()
+    for seed in range(6):
+        picture, maps = paste(picture, maps, only_blood, np.random.default_rng(seed))
+    change = picture[..., 1].astype(int) - healthy.picture()[..., 1]
+    assert change[maps[blood] >= 128].mean() < -4
+    assert np.count_nonzero(change) < 3 * np.count_nonzero(maps[LESIONS])
