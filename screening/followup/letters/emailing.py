@@ -22,9 +22,9 @@ from screening.followup.retrying import Delivery, PermanentFailure, Withdrawn, d
 def send_waiting() -> None:
     """The sweeper's duty. Urgent letters never wait behind a run of invitations."""
     cancel_unwanted(Letter.objects.all())
-    emails = Letter.objects.filter(channel=Channel.EMAIL)
+    emails = Letter.objects.unsent().filter(channel=Channel.EMAIL)
     if not settings.MAIL_CONFIGURED:
-        emails.unsent().update(channel=Channel.POST, state=Delivery.QUEUED, last_error="")
+        emails.update(channel=Channel.POST, state=Delivery.QUEUED, last_error="")
         return
     deliver_due(emails.filter(urgent=True), _send)
     deliver_due(emails, _send)

@@ -319,7 +319,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='letter',
-            index=models.Index(fields=['state', 'channel'], name='letter_state'),
+            index=models.Index(condition=models.Q(("sent_at", None)), fields=["state"], name="letter_unsent"),
         ),
         migrations.AddIndex(
             model_name='letter',

@@ -74,7 +74,8 @@ class LetterQuerySet(SiteScopedQuerySet["Letter"]):
     site_path = "patient__site"
 
     def unsent(self) -> "LetterQuerySet":
-        return self.filter(state__in=[Delivery.QUEUED, Delivery.FAILED])
+        """`sent_at` says nothing more, but it lets SQLite use the index."""
+        return self.filter(state__in=[Delivery.QUEUED, Delivery.FAILED], sent_at=None)
 
     def returned(self) -> "LetterQuerySet":
         """Those that came back, until someone has dealt with it."""
@@ -118,7 +119,7 @@ class Letter(Retried):
 
     class Meta:
         indexes = [
-            models.Index(fields=["state", "channel"], name="letter_state"),
+            models.Index(fields=["state"], condition=models.Q(sent_at=None), name="letter_unsent"),
             models.Index(
                 fields=["returned_on"],
                 condition=models.Q(returned_on__isnull=False, return_settled_on=None),

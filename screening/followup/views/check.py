@@ -19,6 +19,8 @@ from screening.patients.register.views.people import person_seen
 from screening.ui.actions import go_back
 from screening.ui.progress import Events, Finished, Progress, progress_response
 
+_SLOW_TO_COUNT = 2000
+
 
 def _latest(user: User) -> tuple[list[RegisterCheck], Counter[str]]:
     checks = list(RegisterCheck.objects.filter(site__in=user.site_ids))
@@ -56,7 +58,9 @@ def state(request: SignedInRequest, key: str) -> HttpResponseBase:
     people = scoped(check.living(), request.user).filter(chosen.holds).order_by("pk")
     if wants_download(request):
         return download_people(request, key, people)
-    context = {"title": chosen.title, "page": page_of(request, people)}
+    counted = _latest(request.user)[1][key]
+    page = page_of(request, people, counted if counted > _SLOW_TO_COUNT else None)
+    context = {"title": chosen.title, "page": page}
     return render(request, "followup/state.html", context)
 
 

@@ -35,7 +35,10 @@ def home(request: SignedInRequest) -> HttpResponse:
         "notices": render_panels(settings.HOME_NOTICES, request, user),
         "worst": worst(late, _WORST_SHOWN),
         "is_new": not late and not Patient.objects.visible_to(user).exists(),
-        "failed_emails": Letter.objects.visible_to(user).filter(state=Delivery.FAILED).count(),
+        "failed_emails": Letter.objects.visible_to(user)
+        .unsent()
+        .filter(state=Delivery.FAILED)
+        .count(),
         "digest": Digest.objects.filter(user=user).order_by("day").last(),
         "withdrawals": withdrawals.select_related("camera"),
     }

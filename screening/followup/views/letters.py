@@ -94,12 +94,12 @@ def batch_pdf(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @allow(*MANAGERS)
 def outbox(request: SignedInRequest) -> HttpResponse:
-    emails = Letter.objects.visible_to(request.user).filter(channel=Channel.EMAIL)
+    emails = Letter.objects.visible_to(request.user).unsent().filter(channel=Channel.EMAIL)
     if request.method == "POST":
         with reporting(request, _("The failed emails will be tried again.")):
             emailing.try_again(emails.filter(state=Delivery.FAILED), by=request.user)
         return redirect("followup:outbox")
-    rows = emails.unsent().select_related("patient").order_by("state", "-urgent", "-attempts", "pk")
+    rows = emails.select_related("patient").order_by("state", "-urgent", "-attempts", "pk")
     context = {
         "page": page_of(request, rows),
         "any_failed": emails.filter(state=Delivery.FAILED).exists(),
