@@ -18,16 +18,16 @@ GRADED = 15  # through each interface
 LOOK_MS = 1500  # a quick grader's time on a normal visit
 FIELDS = [("R", "macula"), ("R", "disc"), ("L", "macula"), ("L", "disc")]
 
-# From the Enter key's own time stamp to the frame after the one that first shows the next visit.
+# From the Enter key's own time stamp to the end of the first frame that shows the next visit.
 STOPWATCH = """() => { window.elapsed = new Promise((done) => {
   const onScreen = () => document.querySelector(".screen[data-painted]:not([inert])");
   const before = onScreen();
   document.addEventListener("keydown", ({ timeStamp }) => {
     const look = () => {
-      if (onScreen() && onScreen() !== before) setTimeout(() => done(performance.now() - timeStamp));
-      else requestAnimationFrame(look);
+      if (!onScreen() || onScreen() === before) requestAnimationFrame(look);
+      else setTimeout(() => done(performance.now() - timeStamp));
     };
-    look();
+    requestAnimationFrame(look);
   }, { once: true });
 }); }"""
 
@@ -86,7 +86,6 @@ def _fill_queue(waiting: int) -> None:
     from django.db import transaction
 
     from screening.accounts.models import Site
-    from screening.imaging import derivatives
     from screening.imaging.models import Photograph
     from screening.patients.models import Patient, Visit
     from screening.patients.pathway import visit_changed
@@ -108,8 +107,6 @@ def _fill_queue(waiting: int) -> None:
         accept(Arrival(_photograph(turn), "page", visit=first, claim=Claim(eye=eye, field=field)))
     run_pending()
     Photograph.objects.update(held=False, set_aside_at=None)
-    for photograph in Photograph.objects.all():
-        derivatives.picture(photograph, "full")
 
     def copy(row: Any, **changes: Any) -> Any:
         values = {field.attname: getattr(row, field.attname) for field in row._meta.concrete_fields}

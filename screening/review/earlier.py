@@ -25,6 +25,7 @@ def comparison(photograph: Photograph) -> dict[str, Any]:
     day = date_format(other.visit.date)
     picture["title"] = _("Earlier: %(date)s · %(what)s") % {"date": day, "what": picture["title"]}
     if matrix is None:
+        picture["title"] += " · " + _("not aligned")
         message = _("The vessels could not be aligned, so zoom is not linked and flicker is off.")
     else:
         message = _("Aligned by the vessels with %(date)s.") % {"date": day}

@@ -2,7 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Self, TypeVar
+
+from django.utils import timezone
 
 from analysis.vasculature.catalogue import URGENT_SCORE
 from screening.imaging.models import Field, Photograph, State
@@ -14,6 +17,7 @@ from screening.protocols.findings import Eye, View
 from screening.review.models import MachineVerdict, Priority
 
 Value = TypeVar("Value")
+AT_THE_CAMERA = timedelta(minutes=10)
 
 
 def analysis_of(photograph: Photograph) -> Analysis | None:
@@ -47,6 +51,13 @@ class Material:
     @property
     def pending(self) -> bool:
         return any(photograph.state == State.QUEUED for photograph in self.photographs)
+
+    def still_arriving(self, fields_per_eye: int) -> bool:
+        """Whether the person is probably still at the camera."""
+        latest = max((each.received_at for each in self.photographs), default=None)
+        recent = latest is not None and timezone.now() - latest < AT_THE_CAMERA
+        few = len(self.photographs) < fields_per_eye * len(self._screened)
+        return recent and few and self.visit.finished_at is None
 
     @property
     def fingerprint(self) -> str:

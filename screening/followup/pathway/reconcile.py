@@ -4,15 +4,18 @@ Nothing here reacts to an event. Each step compares what should exist with what 
 twice, late or after a crash gives the same state.
 """
 
+from datetime import date
+
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from screening.followup.models import Obligation, Outcome, Referral
 from screening.followup.pathway import obligations, outcomes, referring
 from screening.followup.recall.visits import visit_happened
 from screening.patients.models import Patient, Visit
 from screening.patients.pathway import lock_visit
-from screening.review import cases
+from screening.review import cases, history
 from screening.review.models import Case, Protocol
 
 
@@ -25,7 +28,7 @@ def reconcile(visit: Visit) -> None:
     case = _follow(visit, protocol)
     if case is not None:
         if case.final_grade_id:
-            _recheck_later_clearances(visit, protocol)
+            _recheck_clearances(patient, visit.date, protocol)
         _settle(patient, protocol)
     visit_happened(visit)
 
@@ -33,7 +36,10 @@ def reconcile(visit: Visit) -> None:
 @transaction.atomic(savepoint=False)
 def patient_changed(patient: Patient) -> None:
     """After a change to a person's entry in the register."""
-    _settle(_locked(patient.pk), Protocol.objects.current())
+    patient, protocol = _locked(patient.pk), Protocol.objects.current()
+    if patient.pregnant:
+        _recheck_clearances(patient, timezone.localdate() - history.RECENT, protocol)
+    _settle(patient, protocol)
 
 
 def _locked(patient_id: int) -> Patient:
@@ -48,12 +54,9 @@ def _follow(visit: Visit, protocol: Protocol) -> Case | None:
     return case
 
 
-def _recheck_later_clearances(visit: Visit, protocol: Protocol) -> None:
-    """A grade given late, or corrected, may be the history that forbids a later clearance."""
-    later = Visit.objects.filter(
-        patient=visit.patient, date__gte=visit.date, case__cleared_at__isnull=False
-    )
-    for cleared in later:
+def _recheck_clearances(patient: Patient, since: date, protocol: Protocol) -> None:
+    """A late or corrected grade, or a pregnancy, may forbid a clearance that was already given."""
+    for cleared in patient.visits.filter(date__gte=since, case__cleared_at__isnull=False):
         lock_visit(cleared)
         _follow(cleared, protocol)
         visit_happened(cleared)

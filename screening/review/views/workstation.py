@@ -207,7 +207,7 @@ def _correction_screen(request: SignedInRequest, case: Case) -> dict[str, Any]:
 
 
 def _render(request: SignedInRequest, case: Case, kind: type[AnswerForm], **more: Any) -> str:
-    visit = case.visit
+    visit, protocol = case.visit, Protocol.objects.current()
     material, machine = Material.of(visit), not case.machine_hidden
     earlier = blinding.without_hidden_grades(history.earlier_cases(visit), request.user, "visit")
     before = list(earlier.prefetch_related("final_grade__eyes")[:3])
@@ -215,7 +215,8 @@ def _render(request: SignedInRequest, case: Case, kind: type[AnswerForm], **more
         "case": case,
         "visit": visit,
         "patient": visit.patient,
-        "form": screen.answer_form(material, Protocol.objects.current().rules, kind=kind),
+        "form": screen.answer_form(material, protocol.rules, kind=kind),
+        "arriving": material.still_arriving(protocol.fields_per_eye),
         "acuities": screen.acuities(material),
         "blind": not machine,
         "reasons": machine and screen.machine_reasons(material),

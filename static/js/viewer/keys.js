@@ -21,6 +21,7 @@ function keysOf(control) {
 function meantForFocus(event, name) {
   const { target } = event;
   if (event.metaKey || ((event.ctrlKey || event.altKey) && !event.getModifierState("AltGraph"))) return true;
+  if (target.closest("dialog:not([open])")) return false; // just closed, and the focus has yet to leave
   if (target.closest("dialog[open], .menu[open]") || target.matches(TYPING)) return true;
   return target.matches(KEEPS[name] ?? (name.startsWith("Arrow") ? "input" : ":not(*)"));
 }

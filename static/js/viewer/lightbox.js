@@ -61,9 +61,9 @@ export class Lightbox {
     this.status.textContent = message;
   }
 
-  /** Fetch the full-size pictures one by one, so that zooming in seldom waits. */
-  async fetchDetail() {
-    for (const { picture } of this.panes) {
+  /** Whoever enlarges one photograph will want the rest, so fetch them all at full size in turn. */
+  async #fetchDetail() {
+    for (const { picture } of [this.active, ...this.panes]) {
       if (picture.hasMoreDetail) await picture.file("full").catch(() => {});
     }
   }
@@ -72,7 +72,8 @@ export class Lightbox {
     if (pane === this.active && enlarged === this.enlarged) return;
     this.active = pane;
     this.enlarged = enlarged;
-    if (!enlarged) Object.assign(this.switches, { compare: false, flicker: false });
+    if (enlarged) this.detail ??= this.#fetchDetail();
+    else Object.assign(this.switches, { compare: false, flicker: false });
     this.element.classList.toggle("enlarged", enlarged);
     for (const each of this.panes) each.element.classList.toggle("active", each === pane);
     for (const each of this.panes) each.resize();
@@ -117,8 +118,8 @@ export class Lightbox {
     const [brightness, gamma] = ["brightness", "gamma"].map((name) => 2 ** this.#level(name).value);
     this.filter.firstElementChild.setAttribute("values", redFree ? GREEN_ONLY : UNCHANGED);
     for (const curve of this.filter.lastElementChild.children) {
-      curve.setAttribute("amplitude", brightness * (redFree ? 1.4 : 1));
-      curve.setAttribute("exponent", 1 / gamma);
+      curve.setAttribute("amplitude", brightness);
+      curve.setAttribute("exponent", (redFree ? 0.8 : 1) / gamma);
     }
     const filter = redFree || brightness !== 1 || gamma !== 1 ? `url(#${this.filter.id})` : "";
     for (const pane of [...this.panes, this.comparison?.pane].filter((each) => each?.frame)) {

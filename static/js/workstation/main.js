@@ -69,8 +69,10 @@ async function open(values = {}, options = {}) {
   }
 }
 
+/** A tab that nobody is looking at claims nothing. */
 function lookAgain() {
-  if (!current) open({}, { background: true });
+  if (document.hidden) setTimeout(lookAgain, LOOK_AGAIN_MS);
+  else if (!current) open({}, { background: true });
 }
 
 async function advance() {
@@ -107,8 +109,8 @@ async function refused(error) {
   const screen = current;
   if (!error.stale) return screen?.complain(error.message);
   screen.leaving = true;
-  say(error.message, { warning: true });
   await open(Object.fromEntries(new URLSearchParams(screen.address)));
+  say(error.message, { warning: true });
   if (current?.address === screen.address) current.complain(error.message);
   return undefined;
 }

@@ -5,7 +5,6 @@ import { Findings } from "./findings.js";
 import { post } from "./server.js";
 
 const TEXTS = ["note", "override", "override_reason", "reason"];
-const DETAIL_AFTER_MS = 700;
 
 export class Screen {
   marks = [];
@@ -52,7 +51,7 @@ export class Screen {
       if (event.submitter?.formMethod === "dialog") return;
       event.preventDefault();
       event.target.closest("dialog").close();
-      this.desk.finish(event.target.action, new FormData(event.target));
+      this.#passOn(event.target.action, new FormData(event.target));
     });
     this.lightbox.element.addEventListener("panechange", () => this.#followPane());
     this.lightbox.element.addEventListener("paneclick", () => {
@@ -86,7 +85,6 @@ export class Screen {
     }
     if (this.form.elements.reason?.value === "") this.form.elements.reason.focus();
     if (this.form.querySelector(".findings :checked, .findings :disabled")) this.save();
-    this.detail = setTimeout(() => this.lightbox.fetchDetail(), DETAIL_AFTER_MS);
   }
 
   #fill(values) {
@@ -162,6 +160,12 @@ export class Screen {
     return unseen ? this.complain(this.form.dataset.unseen) : this.desk.finish(this.form.action, this.#body);
   }
 
+  /** A draft that arrived afterwards would claim the visit again. */
+  async #passOn(url, body) {
+    await this.#saving;
+    this.desk.finish(url, body);
+  }
+
   /** Keep the photographs up beside the right answer, until the grader moves on. */
   showFeedback(html, label) {
     this.reviewing = true;
@@ -190,7 +194,6 @@ export class Screen {
   /** Leave the page at once, and free the pictures when the next visit has been painted. */
   close() {
     this.leaving = true;
-    clearTimeout(this.detail);
     this.element.remove();
     setTimeout(() => this.lightbox.close(), 100);
   }
@@ -240,6 +243,6 @@ export class Screen {
   }
 
   handBack({ value }) {
-    this.desk.finish(value, new FormData());
+    this.#passOn(value, new FormData());
   }
 }

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from screening.patients.services import update_patient
 from screening.review import autonomy, claims, sending_back
 from screening.review.errors import Refused
 from screening.review.models import AutonomyChange, Case
@@ -131,6 +132,12 @@ def test_symptoms_recorded_after_a_clearance_undo_it(trusted):
     visit.save()
     assert changed(visit).state == "open"
     assert not visit.outcomes.current().exists()
+
+
+def test_a_pregnancy_recorded_after_a_clearance_undoes_it(trusted, coordinator):
+    visit = analysed_visit(camera=trusted)
+    update_patient(coordinator, visit.patient, pregnant=True)
+    assert case_of(visit).state == "open"
 
 
 def test_old_successes_do_not_mask_a_fall(trusted, coordinator, ophthalmologist):

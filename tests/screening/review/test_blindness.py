@@ -1,9 +1,12 @@
 """Two programmes that differ only in a secret must look the same, on every route, to a grader."""
 
+import io
 import itertools
 import re
+from zipfile import ZipFile
 
 import pytest
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -11,13 +14,19 @@ from screening.accounts.access import policy_of
 from screening.followup.models import Letter, Referral
 from screening.processing.models import Analysis
 from screening.review.protocol import change_protocol
-from tests.factories.intake import AnalysisFactory, CameraFactory, VisitFactory, stored_photograph
+from tests.factories.intake import (
+    AnalysisFactory,
+    CameraFactory,
+    VisitFactory,
+    retina_bytes,
+    stored_photograph,
+)
 from tests.factories.review import FIELDS, changed, grade_visit
 
 # Random tokens, and the ids of slots, which a rolled-back PostgreSQL sequence does not repeat.
 NOISE = re.compile(r'\b[A-Za-z0-9]{64}\b|(slots/|slot-|data-slot=\\?"|"key": ")\d+')
 PARAMETER = re.compile(r"<(?:(\w+):)?\w+>")
-WORDS = ["thumbnail", "vessels", "microaneurysms", "csv"]
+WORDS = ["thumbnail", "vessels"]
 DISEASED = {"verdict": "abnormal", "dr_grade": 4, "oedema_risk": 2, "quality_score": 0.7}
 DETAILS = {
     "reasons": ["new vessels"],
@@ -35,10 +44,19 @@ def visit(db, time_machine):
     return visit
 
 
+def layer_file():
+    content = io.BytesIO()
+    with ZipFile(content, "w") as archive:
+        archive.writestr("vessels.png", retina_bytes(format="PNG"))
+    return default_storage.save("layers/test.zip", content)
+
+
 def analyse(visit, *, sampled, details=None, **result):
     for photograph in visit.photographs.all():
         analysis = AnalysisFactory.build(photograph=photograph, **result)
         analysis.line |= details or {}
+        if details:
+            analysis.layers, analysis.layer_file = ["vessels"], layer_file()
         Analysis.objects.bulk_create([analysis])
     visit.photographs.update(state="done")
     changed(visit, 0.0 if sampled else 0.999)
@@ -62,20 +80,24 @@ def addresses(user, visit):
         rows = usual + following if re.search(r"(letter|referral)s/<", route) else usual
         ids = {row.pk for row in rows}
         kinds = PARAMETER.findall(route)
-        words = [*WORDS, visit.patient.identifier]
+        words = [*WORDS, f"visit-{visit.pk}", f"visit-{visit.pk}-R"]
         for values in itertools.product(*(ids if kind == "int" else words for kind in kinds)):
             yield PARAMETER.sub("{}", route).format(*values)
 
 
 @pytest.fixture
-def differences(visit, ophthalmologist, client_for):
+def differences(visit, ophthalmologist, client_for, api_for):
     """The addresses whose answer depends on which of two things happened."""
 
     def seen(happen):
         with transaction.atomic():
             happen()
-            client = client_for(ophthalmologist)
-            found = {url: client.get(url) for url in sorted(addresses(ophthalmologist, visit))}
+            client, api = client_for(ophthalmologist), api_for(ophthalmologist)
+            found = {
+                url: (api if url.startswith("/api/") else client).get(url)
+                for url in sorted(addresses(ophthalmologist, visit))
+            }
+            assert all(response.status_code != 401 for response in found.values())
             for mode in ("", "visit", "correct"):
                 found[f"workstation {mode}"] = client.post(reverse("review:next"), {mode: visit.pk})
             bodies = {
@@ -103,7 +125,8 @@ def test_no_route_shows_the_machines_result_to_a_blind_grader(visit, differences
         assert found == []
     else:  # the walk does reach the pages that show results
         photograph = visit.photographs.first()
-        assert {photograph.get_absolute_url(), "/review/", "workstation visit"} <= set(found)
+        pages = {photograph.get_absolute_url(), f"/api/v1/images/{photograph.pk}/", "/review/"}
+        assert pages | {"workstation visit"} <= set(found)
 
 
 def test_no_route_shows_the_first_grade_to_the_second_grader(visit, differences, make_user):
