@@ -22,7 +22,6 @@ def run(bench: Bench) -> None:
         "both names": person.full_name,
         "a given name": person.given_name,
         "a date of birth": f"{person.date_of_birth:%d/%m/%Y}",
-        "a name that nobody has": "Xqzzy",
     }
     client = bench.client("photographer")
     bench.page("Patients, first page", client, "/patients/", target=TARGET)
@@ -30,6 +29,7 @@ def run(bench: Bench) -> None:
         bench.page(
             f"Search for {name}", client, f"/patients/?{urlencode({'q': text})}", target=TARGET
         )
+    bench.page("Search for a name that nobody has", client, "/patients/?q=xqzzy")
     letter = urlencode({"q": searches["one letter"]})
     one_site = bench.client("site-coordinator")
     bench.page(

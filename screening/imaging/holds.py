@@ -9,6 +9,15 @@ from django.utils import timezone
 from screening.accounts.models import User
 from screening.audit.log import record
 from screening.imaging.models import Hold, HoldReason, Photograph
+from screening.patients.models import Visit
+from screening.patients.pathway import lock_visit
+
+
+def locked(pk: int) -> Photograph:
+    """The row as it is now, which nobody else can move until the transaction ends."""
+    if visit := Visit.objects.filter(photographs=pk).first():
+        lock_visit(visit)
+    return Photograph.objects.select_for_update(no_key=True).get(pk=pk)
 
 
 def place(photograph: Photograph, reason: HoldReason, detail: str = "") -> None:

@@ -5,11 +5,17 @@ from typing import Any
 from django.conf import settings
 from django.utils.module_loading import import_string
 
-from screening.patients.models import Visit
+from screening.patients.models import Patient, Visit
+
+
+def lock_patient(pk: int) -> None:
+    """Make changes to one person take turns until the transaction ends."""
+    Patient.objects.select_for_update(no_key=True).filter(pk=pk).values_list("pk").first()
 
 
 def lock_visit(visit: Visit) -> None:
-    """Make changes to one visit take turns until the transaction ends."""
+    """The same for a visit. Locks go person, visit, photograph, so that none waits in a ring."""
+    lock_patient(visit.patient_id)
     Visit.objects.select_for_update(no_key=True).filter(pk=visit.pk).values_list("pk").first()
 
 

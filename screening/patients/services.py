@@ -12,7 +12,7 @@ from screening.accounts.models import User
 from screening.audit.log import record
 from screening.patients.keys import fold_identifier
 from screening.patients.models import Patient, Visit
-from screening.patients.pathway import lock_visit, visit_changed
+from screening.patients.pathway import lock_patient, lock_visit, visit_changed
 from screening.patients.register.status import first_due, person_changed, set_next_due
 
 _EARLIEST_BIRTH = date(1900, 1, 1)
@@ -45,16 +45,11 @@ def update_patient(user: User, patient: Patient, **fields: Any) -> Patient:
     return patient
 
 
-def lock_patient(patient: Patient) -> None:
-    """Make arrivals for one person take turns until the transaction ends."""
-    Patient.objects.select_for_update(no_key=True).filter(pk=patient.pk).values_list("pk").first()
-
-
 @transaction.atomic
 def open_visit(user: User | None, patient: Patient, day: date | None = None) -> Visit:
     """The person's visit on that day, today by default, opened if there is none."""
     day = day or timezone.localdate()
-    lock_patient(patient)
+    lock_patient(patient.pk)
     if visit := patient.visits.filter(date=day).order_by("pk").last():
         return visit
     visit = Visit.objects.create(

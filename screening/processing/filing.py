@@ -37,7 +37,7 @@ def refile(
 
     A move can itself be a mistake, so the anatomy is checked again; confirming then settles it.
     """
-    photograph = locked(photograph.pk)
+    photograph = holds.locked(photograph.pk)
     before = photograph.visit
     stays = before is not None and (before.patient_id, before.date) == (patient.pk, day)
     visit = before if before and stays else open_visit(user, patient, day)
@@ -86,7 +86,7 @@ def bring_along(user: User, others: Iterable[Photograph], patient: Patient, day:
 
 @transaction.atomic
 def set_aside(user: User, photograph: Photograph, reason: str) -> None:
-    photograph = locked(photograph.pk)
+    photograph = holds.locked(photograph.pk)
     holds.put_aside(photograph, user, reason)
     _changed(photograph.visit)
 
@@ -94,18 +94,13 @@ def set_aside(user: User, photograph: Photograph, reason: str) -> None:
 @transaction.atomic
 def analyse_again(user: User, photograph: Photograph) -> None:
     """Give a failed photograph three more attempts."""
-    photograph = locked(photograph.pk)
+    photograph = holds.locked(photograph.pk)
     if photograph.state == State.FAILED:
         photograph.state = State.QUEUED
         photograph.save(update_fields=["state"])
         jobs.requeue(photograph)
         holds.audit(user, "photograph.retried", photograph)
         _changed(photograph.visit)
-
-
-def locked(pk: int) -> Photograph:
-    """The row as it is now, which nobody else can move until the transaction ends."""
-    return Photograph.objects.select_for_update(no_key=True).get(pk=pk)
 
 
 def _changed(*visits: Visit | None) -> None:

@@ -103,8 +103,9 @@ def fail(job: Job, error: str, *, final: bool = False) -> None:
         finished_at=now if final else None,
     )
     if counted and final and not job.shadow_model:
-        Photograph.objects.filter(pk=job.photograph_id).update(state=State.FAILED)
-        photograph = Photograph.objects.get(pk=job.photograph_id)
+        photograph = holds.locked(job.photograph_id)
+        photograph.state = State.FAILED
+        photograph.save(update_fields=["state"])
         holds.audit(None, "photograph.failed", photograph)
         if photograph.visit:
             visit_changed(photograph.visit)

@@ -23,8 +23,8 @@ from screening.imaging.models import Camera, HoldReason, Photograph, Source
 from screening.patients.keys import fold_identifier
 from screening.patients.models import Eye, Patient, Visit
 from screening.patients.models.patient import PatientQuerySet
-from screening.patients.pathway import visit_changed
-from screening.patients.services import lock_patient, open_visit
+from screening.patients.pathway import lock_patient, visit_changed
+from screening.patients.services import open_visit
 from screening.processing import identity, jobs, repeats
 from screening.processing.identity import Claim, Doubt
 from screening.processing.models import Priority
@@ -115,7 +115,7 @@ def accept(arrival: Arrival) -> Accepted:
         if patient is None and claim.identifier:
             patient = arrival.register.identified_by(printable(claim.identifier))
         if patient:
-            lock_patient(patient)
+            lock_patient(patient.pk)
         if earlier := _stored_before(checked.sha256, patient, arrival.home, claim):
             _question_eye(earlier, claim)
             return Accepted(earlier, created=False)

@@ -20,7 +20,7 @@ from screening.imaging import derivatives, holds, originals
 from screening.imaging.likeness import likeness
 from screening.imaging.models import State
 from screening.patients.pathway import visit_changed
-from screening.processing import anatomy, engine, filing, jobs, layers, repeats
+from screening.processing import anatomy, engine, jobs, layers, repeats
 from screening.processing.models import Analysis, Job, ShadowAnalysis
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def _keep(
     with transaction.atomic():
         if not jobs.finish(job):
             return
-        photograph = filing.locked(job.photograph_id)
+        photograph = holds.locked(job.photograph_id)
         analysis.save()
         photograph.state, photograph.likeness = State.DONE, resemblance
         photograph.save(update_fields=["state", "likeness"])

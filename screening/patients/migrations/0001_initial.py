@@ -526,7 +526,9 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="patient",
-            index=models.Index(fields=["given_key"], name="patient_by_given_name"),
+            index=models.Index(
+                fields=["given_key", "family_key", "id"], name="patient_by_given_name"
+            ),
         ),
         migrations.AddIndex(
             model_name="patient",

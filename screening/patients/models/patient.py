@@ -47,15 +47,14 @@ class PatientQuerySet(SiteScopedQuerySet["Patient"]):
 
     def search(self, text: str) -> Self:
         """People matching an id, the start of their names, a date of birth, or a mix of them."""
-        found = self.none()
-        for condition in search.conditions(text):
-            found = self.filter(condition)
-            if found.exists():
-                break
-        return found.by_name()
+        for condition, order in search.attempts(text):
+            found = self.filter(condition).order_by(*order)
+            if found.values_list("pk")[:1]:  # ordered, so that a scan reads only the index
+                return found
+        return self.none()
 
     def by_name(self) -> Self:
-        return self.order_by("family_key", "given_key", "pk")
+        return self.order_by(*search.BY_NAME)
 
 
 class Patient(models.Model):
@@ -132,7 +131,7 @@ class Patient(models.Model):
         constraints = [models.UniqueConstraint(fields=["identifier_key"], name="patient_one_id")]
         indexes = [
             models.Index(fields=["family_key", "given_key", "id"], name="patient_by_name"),
-            models.Index(fields=["given_key"], name="patient_by_given_name"),
+            models.Index(fields=["given_key", "family_key", "id"], name="patient_by_given_name"),
             models.Index(
                 fields=["expected_delivery"],
                 name="patient_pregnant",

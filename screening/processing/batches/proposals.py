@@ -17,7 +17,7 @@ from screening.processing.upload import Arrival, printable
 if TYPE_CHECKING:
     from analysis.reading import Tags
 
-PROPOSED = ["camera", "identifier", "stated_name", "eye", "field", "taken_at", "doubt"]
+PROPOSED = ["camera_id", "identifier", "stated_name", "eye", "field", "taken_at", "doubt"]
 
 
 def arrival_of(row: BatchFile, content: bytes = b"") -> Arrival:

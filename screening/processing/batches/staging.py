@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from contextlib import suppress
 from datetime import date, datetime, time
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -108,9 +109,12 @@ def read_again(batch: Batch, camera: Camera | None) -> None:
         require_open(batch)
         batch.camera = camera
         batch.save(update_fields=["camera"])
-    rows = list(batch.files.filter(state__in=[FileState.WAITING, FileState.LEFT_OUT]))
-    for row in rows:
+    proposed, rows = attrgetter(*proposals.PROPOSED), []
+    for row in batch.files.filter(state__in=[FileState.WAITING, FileState.LEFT_OUT]):
+        before = proposed(row)
         proposals.propose(row)
+        if proposed(row) != before:
+            rows.append(row)
     with transaction.atomic():
         require_open(batch)
         BatchFile.objects.bulk_update(rows, proposals.PROPOSED, batch_size=100)

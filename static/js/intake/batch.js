@@ -31,11 +31,14 @@ async function sendArchive(batch, { file, path }) {
     const { parts, partBytes, missing } = await send(batch.archives, fields, { onRetry: line.onRetry });
     const total = Math.ceil(file.size / partBytes);
     let done = total - missing.length;
-    await inParallel(missing, async (number) => {
+    const sendPart = async (number) => {
       const part = file.slice(number * partBytes, (number + 1) * partBytes);
       await send(parts, { number, file: part }, { onRetry: line.onRetry });
       line.onProgress((done += 1) / total);
-    });
+    };
+    // The last goes alone, since its answer is the verdict on the whole archive.
+    await inParallel(missing.slice(0, -1), sendPart);
+    await inParallel(missing.slice(-1), sendPart);
   } catch (refusal) {
     if (refusal.status !== BAD_FILE) throw refusal;
   } finally {

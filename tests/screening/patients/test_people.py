@@ -63,8 +63,8 @@ def test_search_finds_what_people_type(register, typed, expected):
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="reads SQLite's query plan")
 @pytest.mark.parametrize("typed", ["0071", "ada smith", "3/4/1961"])
 def test_search_reads_an_index_before_it_resorts_to_a_scan(typed):
-    *indexed, _last = search.conditions(typed)
-    for condition in indexed:
+    *indexed, _last = search.attempts(typed)
+    for condition, _order in indexed:
         assert "SCAN" not in Patient.objects.filter(condition).explain()
 
 

@@ -138,3 +138,20 @@ def test_workers_never_share_a_job(transactional_db):
     with ThreadPoolExecutor(6) as pool:
         claimed = [pk for some in pool.map(claim_all, range(6)) for pk in some]
     assert sorted(claimed) == sorted(Job.objects.values_list("pk", flat=True))
+
+
+def test_uploads_and_results_for_one_visit_never_block_each_other(transactional_db):
+    visit = VisitFactory()
+
+    def photograph_and_fail(first):
+        try:
+            for seed in range(first, first + 3):
+                arrive(seed, visit=visit)
+                if job := jobs.claim():
+                    jobs.fail(job, "", final=True)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(photograph_and_fail, (0, 3, 6, 9)))
+    assert visit.photographs.filter(state="failed").count() == 12
