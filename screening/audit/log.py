@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from screening.audit import signing
 from screening.audit.models import Entry
+from screening.config.bulk import insert_all
 
 SAME_LOOK = timedelta(minutes=5)
 BATCH = 2000
@@ -81,7 +82,7 @@ def record_many(
     plain = _plain(detail)
     entries = (_signed(user, action, patient, None, plain) for patient in patients)
     while batch := list(islice(entries, BATCH)):
-        Entry.objects.bulk_create(batch)
+        insert_all(batch)
 
 
 def _plain(detail: dict[str, Any]) -> Any:

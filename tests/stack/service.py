@@ -52,7 +52,7 @@ class Programme:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,
+                process_group=0,
             )
         self.started.append(process)
         return process
