@@ -18,8 +18,8 @@ from screening.patients.register.status import set_next_due, set_status
 from screening.patients.services import add_patient, update_patient
 from screening.processing.models import Analysis
 from screening.reports import test_sets
-from screening.review import claims, grading
-from screening.review.models import Case
+from screening.review import autonomy, claims, grading, standing
+from screening.review.models import AutonomyChange, AutonomyReason, Case
 
 _TEST_SET_SIZE = 12
 
@@ -30,6 +30,7 @@ def add_loose_ends(world: World) -> None:
     _held_photograph(world)
     _referral_in_doubt(world)
     _test_set(world)
+    _check_autonomy()
 
 
 def _quiet_people(world: World, count: int, **more: object) -> list[Patient]:
@@ -122,3 +123,10 @@ def _test_set(world: World) -> None:
             eyes = case.reference.reading.eyes
             slipped = [FINDINGS[Look.MILD]] * 2
             test_sets.answer(grader, case, slipped if world.chance(0.2) else eyes, scheme)
+
+
+def _check_autonomy() -> None:
+    """The history grants it whatever the engine made of the pictures; it stays only if deserved."""
+    for granted in AutonomyChange.objects.in_force():
+        if standing.standing(granted.camera_id, granted.model_version).falling:
+            autonomy.withdraw(None, granted.camera_id, AutonomyReason.FALL)

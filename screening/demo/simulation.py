@@ -49,7 +49,7 @@ def simulate(look: Look, eye: str, seed: int) -> bytes:
     aperture = cv2.circle(np.zeros((_SIDE, _SIDE), np.uint8), (705, 705), _RADIUS, 255, -1, 16)
     pixels *= aperture[..., None] / np.float32(255)
     picture = Image.fromarray(pixels[:, :: 1 if eye == "L" else -1].clip(0, 255).astype(np.uint8))
-    ImageDraw.Draw(picture).text((24, _SIDE - 58), "SIMULATED", "#999", ImageFont.load_default(34))
+    ImageDraw.Draw(picture).text((56, _SIDE - 92), "SIMULATED", "#999", ImageFont.load_default(34))
     buffer = BytesIO()
     picture.save(buffer, "JPEG", quality=92, comment="Simulated. Not a real patient.")
     return buffer.getvalue()

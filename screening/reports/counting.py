@@ -17,9 +17,10 @@ from screening.patients.models import Patient
 from screening.reports.ledger import Ledger
 from screening.reports.models import Progress
 
-_ENTRIES_A_BATCH = 400
+_ENTRIES_A_BATCH = 250
 _ENTRIES_FOR_A_PAGE = 150
-_PEOPLE_A_STEP = 400  # once a minute, this goes round 500,000 people in a day
+_PEOPLE_A_BATCH = 800
+_PEOPLE_A_STEP = 100  # four times a minute, this goes round 500,000 people in a day
 _SECONDS_A_ROUND = 5
 
 
@@ -59,8 +60,8 @@ def walk_register() -> None:
 def count_everyone() -> None:
     state, ledger = _locked(), Ledger()
     reached = Entry.objects.aggregate(entry=Max("pk"), position=Max("position"))
-    for first in range(1, _last_person() + 1, _PEOPLE_A_STEP):
-        ledger.recount(range(first, first + _PEOPLE_A_STEP))
+    for first in range(1, _last_person() + 1, _PEOPLE_A_BATCH):
+        ledger.recount(range(first, first + _PEOPLE_A_BATCH))
     ledger.post()
     state.entry, state.position = reached["entry"] or 0, reached["position"] or 0
     state.save()

@@ -50,7 +50,7 @@ class SelectionForm(forms.Form):
         """`groups` are the columns that this report can be narrowed by."""
         super().__init__({"period": usual.key, **query.dict()})
         self.user = user
-        self.fields["period"].choices = list(_periods(self.data["period"]))  # type: ignore[attr-defined]
+        self.fields["period"].choices = lambda: list(_periods(self.data["period"]))  # type: ignore[attr-defined]
         self.fields["site"].queryset = Site.objects.visible_to(user)  # type: ignore[attr-defined]
         self.groups = [column for column in groups if GROUP_PREFIX + column in query]
         for column in self.groups:

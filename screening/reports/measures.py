@@ -21,6 +21,7 @@ class Measure:
 
     `weighted` corrects for sampling, and `thin` says that its failures lie where the sample is
     thinnest. `grace` is how long after a period ends its figure can still change in due course.
+    `meaning` says in a word or two what it is to meet it.
     """
 
     key: str
@@ -33,6 +34,7 @@ class Measure:
     thin: bool = False
     timeless: bool = False
     grace: timedelta | None = None
+    meaning: Promise | str = _("Called rightly")
 
     def weight_column(self, selection: Selection) -> str:
         return "blind_weight" if selection.blind and self.family == "machine" else "weight"
@@ -87,6 +89,7 @@ PROGRAMME = (
         _once_each,
         _attended,
         grace=GRACE,
+        meaning=_("Photographed in time"),
     ),
     Measure(
         "offer",
@@ -98,6 +101,7 @@ PROGRAMME = (
         "due",
         _once_each,
         lambda selection: Q(offered__lte=selection.period.last),
+        meaning=_("Offered in time"),
     ),
     Measure(
         "uptake",
@@ -110,6 +114,7 @@ PROGRAMME = (
         _once_each,
         _attended,
         grace=GRACE,
+        meaning=_("Photographed in time"),
     ),
     Measure(
         "timely",
@@ -121,6 +126,7 @@ PROGRAMME = (
         "visit",
         Q(),
         _in_time("timely"),
+        meaning=_("Told in time"),
     ),
     Measure(
         "urgent_seen",
@@ -132,6 +138,7 @@ PROGRAMME = (
         "referral",
         Q(urgent=True),
         _in_time("urgent_seen"),
+        meaning=_("Seen in time"),
     ),
     Measure(
         "routine_seen",
@@ -143,6 +150,7 @@ PROGRAMME = (
         "referral",
         Q(urgent=False),
         _in_time("routine_seen"),
+        meaning=_("Seen in time"),
     ),
     Measure(
         "ungradable",
@@ -154,6 +162,7 @@ PROGRAMME = (
         "visit",
         lambda selection: _DECIDED & _once_each(selection),
         Q(ungradable=True),
+        meaning=_("Ungradable"),
     ),
 )
 
@@ -289,6 +298,7 @@ UNKNOWN_RATE = Measure(
     "machine",
     _ANALYSED,
     _NO_ANSWER,
+    meaning=_("Unknown"),
 )
 WORK_SAVED = Measure(
     "work_saved",
@@ -297,6 +307,7 @@ WORK_SAVED = Measure(
     "machine",
     Q(cleared__isnull=False),
     Q(cleared=True),
+    meaning=_("Cleared"),
 )
 MISSES = Measure(
     "misses",
@@ -314,6 +325,7 @@ DRIFT = (
         "drift",
         Q(score__isnull=False),
         Q(score__gte=round(0.4 * BANDS)),
+        meaning=_("High score"),
     ),
     Measure(
         "low_quality",
@@ -322,6 +334,7 @@ DRIFT = (
         "drift",
         Q(quality__isnull=False),
         Q(quality__lt=round(0.4 * BANDS)),
+        meaning=_("Poor image"),
     ),
 )
 _SHIFT = _(
@@ -390,6 +403,7 @@ PHOTOGRAPHER = (
         "photographer",
         _DECIDED,
         Q(ungradable=True),
+        meaning=_("Ungradable"),
     ),
     Measure(
         "retakes",
@@ -398,6 +412,7 @@ PHOTOGRAPHER = (
         "photographer",
         Q(retaken__isnull=False),
         Q(retaken=True),
+        meaning=_("Retaken"),
     ),
 )
 

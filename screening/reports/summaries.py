@@ -41,8 +41,10 @@ class Summary(Figure):
 
     @property
     def interval(self) -> str:
-        limits = (self.estimate.low, self.estimate.high) if self.estimate else ()
-        return "–".join(map(_decimal, limits))
+        """Empty for perfect agreement, which resampling cannot vary."""
+        if self.estimate is None or self.estimate.low == self.estimate.high:
+            return ""
+        return f"{_decimal(self.estimate.low)}–{_decimal(self.estimate.high)}"
 
     @property
     def basis(self) -> str:

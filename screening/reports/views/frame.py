@@ -52,10 +52,17 @@ def last_year(user: User) -> Period:
 
 def last_settled_quarter(user: User) -> Period:
     """The latest whose six weeks are up, unless the programme is younger than that."""
-    today = timezone.localdate()
-    settled = Period.quarter(month_of(today - GRACE) - 3)
-    visits = Selection(user, settled, {}).narrow(Tally.objects.filter(rollup="visit"))
-    return settled if visits.filter(month__in=settled.months).exists() else last_year(user)
+    return _if_active(user, Period.quarter(month_of(timezone.localdate() - GRACE) - 3))
+
+
+def recent_quarter(user: User) -> Period:
+    """The present one, once it is a month old."""
+    return _if_active(user, Period.quarter(month_of(timezone.localdate()) - 1))
+
+
+def _if_active(user: User, period: Period) -> Period:
+    visits = Selection(user, period, {}).narrow(Tally.objects.filter(rollup="visit"))
+    return period if visits.filter(month__in=period.months).exists() else last_year(user)
 
 
 def choices(request: SignedInRequest, usual: Period, groups: Collection[str]) -> SelectionForm:

@@ -69,7 +69,7 @@ def listing(measure: Measure, facts: QuerySet[Any]) -> dict[str, Any]:
     return {
         "day": people.day_heading(measure),
         "headings": [heading for heading, _cell in columns],
-        "is_share": measure.met is not None,
+        "meaning": "" if measure.met is None else measure.meaning,
         "rows": [(fact, [cell(fact) for _heading, cell in columns]) for fact in found],
     }
 
@@ -79,7 +79,7 @@ def _rows(measure: Measure, facts: QuerySet[Any]) -> Iterator[list[object]]:
     columns = [(people.day_heading(measure), lambda fact: fact.day), *people.columns(measure)]
     if measure.met is not None:
         yes, no = _("Yes"), _("No")
-        columns.append((_("Counted"), lambda fact: yes if fact.met else no))
+        columns.append((measure.meaning, lambda fact: yes if fact.met else no))
     identity = [_("Patient ID"), _("Family name"), _("Given name"), _("Date of birth")]
     yield [*identity, *(heading for heading, _cell in columns)]
     names = [f"patient__{name}" for name in _IDENTITY]

@@ -7,7 +7,7 @@ from screening.accounts.models import Role
 from screening.reports import measures, people, tables
 from screening.reports.figures import figures
 from screening.reports.selection import Selection
-from screening.reports.views.frame import Report, last_settled_quarter, last_year, report
+from screening.reports.views.frame import Report, last_year, recent_quarter, report
 from screening.reports.views.people import listing
 
 _MISSES_SHOWN = 10
@@ -23,7 +23,7 @@ def machine(request: SignedInRequest, selection: Selection) -> Report:
 
 
 @allow(*MANAGERS)
-@report("drift", last_settled_quarter, ["camera", "model_version"])
+@report("drift", recent_quarter, ["camera", "model_version"])
 def drift(request: SignedInRequest, selection: Selection) -> Report:
     table, trends = tables.drift(selection), tables.drift_by_month(selection)
     context = {"table": table, "trends": trends, "follow": _("Show its months")}

@@ -87,7 +87,7 @@ def test_exports_keep_text_as_text(screen, coordinator, client_for):
     client, listing = client_for(coordinator), reverse("reports:people", args=["ppv"])
     [person] = rows(client.get(listing, {"format": "csv"}))
     assert (person["Patient ID"], person["Family name"]) == ("007", "'=cmd()")
-    assert (person["Final grade"], person["Counted"]) == ("ICDR 2, moderate", "Yes")
+    assert (person["Final grade"], person["Called rightly"]) == ("ICDR 2, moderate", "Yes")
     sheet = openpyxl.load_workbook(io.BytesIO(body(client.get(listing, {"format": "xlsx"})))).active
     assert [(cell.value, cell.data_type) for cell in sheet[2][:2]] == [
         ("007", "s"),
