@@ -1,9 +1,10 @@
 """What every resource shares: its user, its audit trail and its strictness about fields."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 from typing import Any
 
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 from rest_framework import mixins, serializers, viewsets
 from rest_framework.request import Request
@@ -14,6 +15,10 @@ from screening.audit.log import record_looks
 
 EDITORS = (Role.UPLOADER, *MANAGERS)
 CLINICAL = (Role.OPHTHALMOLOGIST, *MANAGERS)
+_JSON_TYPES: dict[type, tuple[type, str]] = {
+    serializers.BooleanField: (bool, "boolean"),
+    serializers.IntegerField: (int, "integer"),
+}
 
 
 class Records(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
@@ -44,10 +49,25 @@ class Records(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
 
 
 def checked(kind: type[serializers.Serializer[Any]], request: Request, **options: Any) -> Any:
-    """The body's values. A field that would be ignored is refused, so a typo loses nothing."""
+    """The body's values. What REST framework would ignore or convert is refused instead."""
     form = kind(data=request.data, context={"request": request}, **options)
-    if isinstance(request.data, Mapping) and (unknown := set(request.data) - set(form.fields)):
-        names = (name.encode(errors="replace").decode() for name in sorted(unknown))
-        raise serializers.ValidationError({name: [_("There is no such field.")] for name in names})
+    if isinstance(request.data, Mapping) and (faults := dict(_faults(form, request.data))):
+        raise serializers.ValidationError(faults)
     form.is_valid(raise_exception=True)
     return form.validated_data
+
+
+def _faults(
+    form: serializers.Serializer[Any], body: Mapping[str, Any]
+) -> Iterator[tuple[str, list[str]]]:
+    """A mistyped name would lose its value, and an ID sent as a number has lost its zeros."""
+    for name, value in body.items():
+        field = form.fields.get(name)
+        if field is None:
+            yield name.encode(errors="replace").decode(), [_("There is no such field.")]
+        elif field.read_only:
+            yield name, [_("This field cannot be changed through the API.")]
+        elif not (isinstance(body, QueryDict) or value is None):
+            wanted, word = _JSON_TYPES.get(type(field), (str, "string"))
+            if type(value) is not wanted:
+                yield name, [_("Send this as a JSON %(type)s.") % {"type": word}]

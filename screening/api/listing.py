@@ -7,7 +7,8 @@ from django import forms
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django_filters.rest_framework import DjangoFilterBackend
-from rest_framework import exceptions, pagination
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import exceptions, pagination, serializers
 
 from screening.patients.models import Patient
 
@@ -22,6 +23,14 @@ class Pages(pagination.CursorPagination):
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 500
+
+    def get_page_size(self, request: "Request") -> int:
+        name = str(self.page_size_query_param)
+        try:
+            size = serializers.IntegerField(min_value=1, max_value=self.max_page_size)
+            return int(size.run_validation(request.query_params.get(name, self.page_size)))
+        except exceptions.ValidationError as error:
+            raise exceptions.ValidationError({name: error.detail}) from None
 
     def decode_cursor(self, request: "Request") -> pagination.Cursor | None:
         cursor = super().decode_cursor(request)
@@ -63,6 +72,14 @@ class PersonFilter(django_filters.CharFilter):
         return rows.filter(**{self.field_name: person.pk}) if person else rows.none()
 
 
+class DayFilter(django_filters.DateFilter):
+    """ISO only: 01/02/2030 would mean another day in another locale."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, input_formats=["%Y-%m-%d"], **options)
+
+
+@extend_schema_field(int)
 class IdFilter(django_filters.NumberFilter):
     field_class = forms.IntegerField
 

@@ -5,4 +5,5 @@ window.SwaggerUIBundle({
   spec: JSON.parse(document.getElementById("description").textContent),
   validatorUrl: null,
   defaultModelsExpandDepth: -1,
+  syntaxHighlight: false,
 });

@@ -19,7 +19,7 @@ from rest_framework.response import Response
 
 from screening.accounts.access import allow
 from screening.api.base import CLINICAL, Records
-from screening.api.listing import IdFilter, Pages, PersonFilter
+from screening.api.listing import Pages, PersonFilter
 from screening.api.resources.results import visible_results
 from screening.audit.log import record_look
 from screening.followup.models import Outcome
@@ -57,7 +57,7 @@ class ReferenceField(forms.IntegerField):
         return super().to_python(value and value.removeprefix("Patient/"))
 
 
-class ReferenceFilter(IdFilter):
+class ReferenceFilter(django_filters.CharFilter):
     field_class = ReferenceField
 
 

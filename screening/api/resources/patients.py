@@ -15,7 +15,7 @@ from screening.accounts.access import EVERYONE, allow, signed_in_user
 from screening.accounts.models import Site
 from screening.api.base import EDITORS, Records, checked
 from screening.api.errors import Conflict
-from screening.api.listing import PersonFilter
+from screening.api.listing import DayFilter, PersonFilter
 from screening.patients import services
 from screening.patients.forms import PatientForm
 from screening.patients.models import Patient
@@ -59,12 +59,13 @@ class PatientFilters(django_filters.FilterSet):
     q = django_filters.CharFilter(
         method="search", max_length=200, label="An ID, the start of names, or a date of birth."
     )
+    date_of_birth = DayFilter()
     site = django_filters.CharFilter("site__code")
     changed_since = django_filters.IsoDateTimeFilter("updated_at", "gte")
 
     class Meta:
         model = Patient
-        fields = ["status", "date_of_birth"]
+        fields = ["status"]
 
     def search(self, people: Any, name: str, text: str) -> QuerySet[Patient]:
         return people.search(text)

@@ -14,7 +14,7 @@ from rest_framework.response import Response
 
 from screening.accounts.access import EVERYONE, allow
 from screening.api.base import EDITORS, Records, checked
-from screening.api.listing import PersonFilter
+from screening.api.listing import DayFilter, PersonFilter
 from screening.imaging.models import Photograph
 from screening.patients import services
 from screening.patients.forms import VisitForm
@@ -45,8 +45,8 @@ class NewVisitSerializer(serializers.ModelSerializer[Visit]):
 class VisitFilters(django_filters.FilterSet):
     patient_id = PersonFilter("patient")
     site = django_filters.CharFilter("site__code")
-    date_from = django_filters.DateFilter("date", "gte")
-    date_to = django_filters.DateFilter("date", "lte")
+    date_from = DayFilter("date", "gte")
+    date_to = DayFilter("date", "lte")
 
 
 @allow(*EVERYONE, write=EDITORS)

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
+from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
 from screening.accounts import tokens
@@ -58,7 +59,7 @@ def test_generated_requests_get_the_described_answers(application, admin, ophtha
     }
     headers = {"Authorization": f"Token {tokens.issue(admin, 'test')}"}
     schema = schemathesis.openapi.from_wsgi("/api/v1/schema/", application, headers=headers)
-    answered = set()
+    answered, failures = set(), {}
 
     @settings(
         max_examples=int(os.environ.get("API_EXAMPLES", 3)),
@@ -71,8 +72,12 @@ def test_generated_requests_get_the_described_answers(application, admin, ophtha
         key = (case.path_parameters or {}).get("id")
         if isinstance(key, int) and key % 4 != 1:
             case.path_parameters["id"] = real.get(case.path.split("/")[3], visit.patient_id)
-        answered.add(case.call_and_validate(headers=headers, checks=CHECKS).status_code)
+        try:
+            answered.add(case.call_and_validate(headers=headers, checks=CHECKS).status_code)
+        except FailureGroup as failure:
+            failures.setdefault(case.operation.label, str(failure))
 
     for operation in schema.get_all_operations():
         check(st.one_of(operation.ok().as_strategy(mode) for mode in GenerationMode))
+    assert not failures, "\n".join(failures.values())
     assert {200, 400, 404} <= answered

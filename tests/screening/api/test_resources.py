@@ -39,7 +39,14 @@ def test_pages_give_everyone_once_even_while_people_are_added(api):
 
 @pytest.mark.parametrize(
     "query",
-    ["patient=7", "patient_id=", "patient_id=1&patient_id=2", "open=perhaps", "changed_since=May"],
+    [
+        "patient=7",
+        "patient_id=",
+        "patient_id=1&patient_id=2",
+        "open=perhaps",
+        "changed_since=May",
+        "limit=501",
+    ],
 )
 def test_a_filter_that_cannot_be_applied_is_refused(api, query):
     response = api.get(f"/api/v1/referrals/?{query}")

@@ -72,6 +72,8 @@ def test_namesakes_are_accepted_and_a_taken_id_is_not(api):
         ({"patient_id": " "}, "blank"),
         ({"family_name": "a\0b"}, "Null"),
         ({"site": "other"}, "does not exist"),
+        ({"patient_id": 7}, "JSON string"),
+        ({"status": "died"}, "cannot be changed"),
         ({"e-mail": "ada@example.org"}, "no such field"),
     ],
 )

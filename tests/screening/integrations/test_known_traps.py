@@ -64,7 +64,7 @@ def test_a_task_that_starts_before_its_row_commits_leaves_one_result():
 def test_a_grading_form_with_another_slot_or_role_is_refused(
     client_for, make_user, ophthalmologist, coordinator
 ):
-    def submit(user, slot, **changed):
+    def submit(user, slot, /, **changed):
         said = {"R": "microaneurysms", "L": "microaneurysms", **changed}
         return client_for(user).post(reverse("review:submit", args=[slot.pk]), said)
 
