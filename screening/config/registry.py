@@ -124,6 +124,8 @@ DUTIES: list[Duty] = [
     Duty("screening.patients.register.importing.drop_abandoned_uploads", seconds=3600, slow=True),
     Duty("screening.integrations.turnaways.forget_old", seconds=3600, slow=True),
     Duty("screening.review.autonomy.watch", seconds=60),
+    Duty("screening.reports.counting.catch_up", seconds=10, slow=True),
+    Duty("screening.reports.counting.walk_register", seconds=15, slow=True),
 ]
 
 # Called once when the whole service starts, before any work is taken up.

@@ -13,6 +13,7 @@ from screening.reports.facts.row import BANDS
 from screening.reports.selection import Selection
 
 Condition = Q | Callable[[Selection], Q]
+_RIGHT = _("Called rightly")
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Measure:
     thin: bool = False
     timeless: bool = False
     grace: timedelta | None = None
-    meaning: Promise | str = _("Called rightly")
+    meaning: Promise | str = _RIGHT
 
     def weight_column(self, selection: Selection) -> str:
         return "blind_weight" if selection.blind and self.family == "machine" else "weight"

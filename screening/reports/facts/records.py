@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any
 
 from django.db.models import F, QuerySet
-from django.db.models.fields.json import KT
+from django.db.models.fields.json import KeyTextTransform
 
 from screening.followup.models import CallKind, Invitation, Letter, LetterKind, Referral
 from screening.imaging.models import Photograph
@@ -77,7 +77,7 @@ def load(people: Collection[int]) -> Iterator[Record]:
             "visit eye field likeness set_aside_at",
             "visit__patient",
             quality=F("analysis__quality_score"),
-            centring=KT("analysis__line__centring"),
+            centring=KeyTextTransform("centring", "analysis__line"),
         ),
         read(
             Grade.objects.all(),

@@ -112,7 +112,10 @@ def test_a_retake_is_a_second_picture_of_a_field(one_field, coordinator, uploade
     ]:
         sitting = VisitFactory(photographer=uploader)
         for likeness in likenesses:
-            AnalysisFactory(photograph=PhotographFactory(visit=sitting, likeness=likeness))
+            # No field is stated, so the machine's word for it must be used.
+            AnalysisFactory(
+                photograph=PhotographFactory(visit=sitting, likeness=likeness, field="")
+            )
         analysed_visit(visit=sitting, fields=FIELDS[2:3] if likenesses else FIELDS)
         grade_visit(sitting, ophthalmologist, ungradable=ungradable)
     counting.count_everyone()
