@@ -13,11 +13,17 @@ from analysis.reading import UnreadableError, may_be_photograph
 from analysis.result import Analysis
 
 
-def find_photographs(paths: Iterable[Path]) -> list[Path]:
-    """Each file named, and the photographs anywhere below each folder, but for hidden ones."""
+def find_photographs(paths: Iterable[Path], out: Path | None = None) -> list[Path]:
+    """Each file named, and the photographs anywhere below each folder, but for hidden ones.
+
+    Pictures that an earlier run wrote to `out` are no photographs.
+    """
     found = []
     for path in paths:
-        found += _photographs_below(path) if path.is_dir() else [path]
+        if path.is_dir():
+            found += [file for file in _photographs_below(path) if not _was_written(file, out)]
+        else:
+            found.append(path)
     return found
 
 
@@ -41,6 +47,11 @@ def _photographs_below(folder: Path) -> list[Path]:
         if not any(part.startswith(".") for part in path.relative_to(folder).parts)
     )
     return sorted(path for path in visible if path.is_file() and may_be_photograph(path))
+
+
+def _was_written(file: Path, out: Path | None) -> bool:
+    is_ours = file.stem in ("overlay", *overlays.MAP_NAMES)
+    return bool(out and is_ours and file.resolve().parents[1] == out.resolve())
 
 
 def _names(files: Sequence[Path]) -> Iterator[str]:

@@ -69,7 +69,7 @@ def light_pointer(retina: Retina) -> Plane:
 
 
 def _grey_levels(retina: Retina) -> NDArray[np.uint8]:
-    """Even green, amplified until only a tenth of neighbours differ by more than 10 levels.
+    """Even green, amplified until about a third of neighbours differ by more than 10 levels.
 
     A fixed gain would lose faint exudates in a dark photograph and shatter a noisy one.
     """

@@ -39,7 +39,7 @@ def command(
     from analysis.batch import BatchError
     from analysis.files import analyse_files, find_photographs
 
-    files = find_photographs(paths)
+    files = find_photographs(paths, out)
     if not files:
         raise click.ClickException(f"There are no photographs in {', '.join(map(str, paths))}.")
     failures = 0
