@@ -120,15 +120,12 @@ def needing_attention(everything: Iterable[Sheet]) -> list[Sheet]:
 
 
 def worst(late: list[Sheet], limit: int) -> list[Item]:
-    """Everything urgent by its deadline, and then what is overdue, list by list."""
-    found = [
-        item
-        for sheet in late
-        if sheet.counts.pressing
-        for item in sheet.items(sheet.rows(sheet.pressing)[:limit])
-    ]
-    found = sorted(found, key=lambda item: item.deadline)[:limit]
-    for sheet in sorted(late, key=lambda sheet: list(LISTS).index(sheet.definition.key)):
-        if len(found) < limit and sheet.counts.overdue:
-            found += sheet.items(sheet.rows(sheet.overdue & ~sheet.pressing)[: limit - len(found)])
+    """Everything urgent and then everything overdue, each in the lists' order of harm."""
+    by_harm = sorted(late, key=lambda sheet: list(LISTS).index(sheet.definition.key))
+    parts = [(sheet, sheet.pressing) for sheet in by_harm if sheet.counts.pressing]
+    parts += [(sheet, sheet.overdue & ~sheet.pressing) for sheet in by_harm if sheet.counts.overdue]
+    found: list[Item] = []
+    for sheet, which in parts:
+        if len(found) < limit:
+            found += sheet.items(sheet.rows(which)[: limit - len(found)])
     return found

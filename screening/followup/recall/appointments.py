@@ -20,11 +20,17 @@ from screening.followup.models import (
     RecallRules,
     Slot,
 )
-from screening.followup.recall.invitations import close_unanswered, open_invitation
+from screening.followup.recall.invitations import (
+    close_invitation,
+    close_unanswered,
+    open_invitation,
+)
 from screening.followup.recall.slots import take_slot
 from screening.followup.retrying import Delivery
 from screening.patients.models import Patient
 from screening.patients.register.status import lock_person
+
+_OFFERS = (LetterKind.INVITATION, LetterKind.SECOND_OFFER)
 
 
 @transaction.atomic
@@ -76,11 +82,19 @@ def mark_attended(
 def mark_not_attended(
     appointment: Appointment, *, by: User | None = None, at: datetime | None = None
 ) -> None:
-    """The person did not come, which leads to a second offer or to next year's."""
+    """The person did not come, which leads to a second offer or to next year's.
+
+    If the invitation never reached them they missed nothing, and go back among those to invite.
+    """
     at = at or timezone.now()
     _refuse_future(appointment, at)
+    offers = appointment.letters.all().filter(kind__in=_OFFERS)
+    never_told = (offers.unsent() | offers.returned()).exists()
     end_appointment(appointment, Attendance.NOT_ATTENDED, by=by, at=at)
-    close_unanswered(appointment.invitation, by=by, at=at, result=OfferResult.NOT_ATTENDED)
+    if never_told:
+        close_invitation(appointment.invitation, OfferResult.WITHDRAWN, by=by, at=at)
+    else:
+        close_unanswered(appointment.invitation, by=by, at=at, result=OfferResult.NOT_ATTENDED)
 
 
 def end_appointment(appointment: Appointment, state: str, *, by: User | None, at: datetime) -> None:

@@ -22,7 +22,7 @@ from screening.patients.panels import render_panels
 from screening.review.models import AutonomyChange
 from screening.ui.progress import Events, Finished, Progress, progress_response
 
-_WORST_SHOWN = 12
+_WORST_SHOWN = 10
 
 
 @allow(*MANAGERS)

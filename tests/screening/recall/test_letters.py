@@ -1,5 +1,4 @@
 import io
-import re
 
 import pytest
 from django.core.exceptions import ValidationError
@@ -32,6 +31,15 @@ def words(kind):
 
 def pages(pdf):
     return PdfReader(io.BytesIO(pdf)).pages
+
+
+def glyphs(page):
+    """The numbers of the glyphs drawn. A character that no font has is drawn as glyph 0."""
+    shown = [
+        part for parts, how in page.get_contents().operations if how == b"TJ" for part in parts[0]
+    ]
+    data = b"".join(part.original_bytes for part in shown if isinstance(part, str | bytes))
+    return {int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2)}
 
 
 def test_every_kind_has_sound_standard_wording():
@@ -95,14 +103,15 @@ def test_a_posted_batch_sends_the_referral_with_its_photographs(
 def test_names_in_any_script_have_every_glyph_and_markup_stays_text():
     names = ["محمد علي", "דוד לוי", "प्रिया शर्मा", "王秀英", "さとう", "김민준", "Nguyễn Ελένη Иван"]
     names += ["முருகன்", "সুমিত্রা", "สมชาย", "አበበ", '#panic("x") *b* $x$']
-    letters = [invite(person(given_name=name)).letters.get() for name in names]
+    in_no_font = "\U000f0000"
+    letters = [invite(person(given_name=name)).letters.get() for name in [in_no_font, *names]]
     compose(letters)
-    printed = pages(letters_pdf(letters))
-    assert len(printed) == len(names)
+    control, *printed = pages(letters_pdf(letters))
+    assert 0 in glyphs(control)
     for name, page in zip(names, printed, strict=True):
         fonts = [font["/BaseFont"] for font in page["/Resources"]["/Font"].values()]
         assert all("Noto" in font for font in fonts), name
-        assert not re.search(rb"[(<](\\000\\000|0000|\x00\x00)", page.get_contents().get_data())
+        assert 0 not in glyphs(page), name
     assert "王秀英" in printed[3].extract_text()
     assert '#panic("x") *b* $x$' in printed[-1].extract_text()
 

@@ -63,6 +63,7 @@ def test_two_missed_offers_tell_the_doctor_and_return_in_a_year(days_pass):
     appointment = invitations.invite(patient, slot=slots()[0]).appointments.get()
     with pytest.raises(ValidationError, match="still to come"):
         appointments.mark_not_attended(appointment)
+    hand_over(appointment.letters.get(), by=None)
     days_pass(10)
     appointments.mark_not_attended(appointment)
     second = patient.invitations.all().open().get()
@@ -72,6 +73,14 @@ def test_two_missed_offers_tell_the_doctor_and_return_in_a_year(days_pass):
     hand_over(second.letters.get(), by=None)
     invitations.close_unanswered(second)
     assert (due(patient), waiting(patient)) == (date(2026, 3, 13), ["non_attendance"])
+
+
+def test_an_offer_that_was_never_posted_does_not_count_as_missed(days_pass):
+    patient = person()
+    offer = invitations.invite(patient, slot=slots()[0])
+    days_pass(10)
+    appointments.mark_not_attended(offer.appointments.get())
+    assert (list(to_invite(in_days(0))), waiting(patient)) == ([patient], [])
 
 
 def test_a_visit_meets_the_offer_and_its_result_sets_the_next_date(days_pass, ophthalmologist):
