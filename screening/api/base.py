@@ -13,7 +13,6 @@ from screening.accounts.access import MANAGERS, signed_in_user
 from screening.accounts.models import Role, User
 from screening.audit.log import record_looks
 
-EDITORS = (Role.UPLOADER, *MANAGERS)
 CLINICAL = (Role.OPHTHALMOLOGIST, *MANAGERS)
 _JSON_TYPES: dict[type, tuple[type, str]] = {
     serializers.BooleanField: (bool, "boolean"),

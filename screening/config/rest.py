@@ -25,6 +25,7 @@ SPECTACULAR_SETTINGS: dict[str, Any] = {
     "VERSION": "1",
     "DESCRIPTION": "A token acts as its owner: it has their role and sees only their sites.",
     "SCHEMA_PATH_PREFIX": "/api/v1",
+    "TAGS": [{"name": name} for name in ("patients", "images", "visits", "results", "referrals")],
     "COMPONENT_SPLIT_REQUEST": True,
     # Several resources have a `status`, so choices stay in their fields and need no shared names.
     "POSTPROCESSING_HOOKS": [],

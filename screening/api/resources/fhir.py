@@ -28,10 +28,7 @@ from screening.integrations.fhir import bundles, resources
 from screening.patients.models import Patient
 
 _ISSUES = {401: "login", 403: "forbidden", 404: "not-found", 429: "throttled"}
-_SEARCH = {
-    "patient": "reference",
-    "_lastUpdated": "date",
-}
+_SEARCH = {"patient": "reference", "subject": "reference", "_lastUpdated": "date"}
 
 
 class FhirRenderer(renderers.JSONRenderer):
@@ -75,12 +72,21 @@ class SinceFilter(django_filters.CharFilter):
         return results.changed_since(rows, value) if value else rows
 
 
+def _always_so(*values: str) -> django_filters.Filter:
+    """A parameter that clients send to ask for what they get anyway."""
+    choices = [(value, value) for value in values]
+    return django_filters.ChoiceFilter(choices=choices, method=lambda rows, *_: rows)
+
+
 # FHIR's parameter names are not Python's, so the class cannot be written out.
 ReportFilters = type(
     "ReportFilters",
     (django_filters.FilterSet,),
     {
         "patient": ReferenceFilter("patient__pk", label="The `id` of a Patient."),
+        "subject": ReferenceFilter("patient__pk", label="The same as `patient`."),
+        "_format": _always_so("json", "application/json", FhirRenderer.media_type),
+        "_include": _always_so("DiagnosticReport:result"),
         "patient.identifier": IdentifierFilter("patient"),
         "_lastUpdated": SinceFilter(label="`ge` and a time."),
     },

@@ -17,8 +17,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from screening.accounts.access import EVERYONE, allow, signed_in_user
-from screening.api.base import EDITORS, Records, checked
-from screening.api.errors import TooLarge
+from screening.api.base import Records, checked
+from screening.api.errors import Conflict, TooLarge
 from screening.api.listing import IdFilter, PersonFilter
 from screening.imaging import derivatives
 from screening.imaging.models import Camera, Field, Hold, Photograph, Source, State
@@ -116,7 +116,7 @@ class ImageFilters(django_filters.FilterSet):
         return images.filter(held=False, state=status)
 
 
-@allow(*EVERYONE, write=EDITORS)
+@allow(*EVERYONE)
 class Images(mixins.RetrieveModelMixin, Records):
     """Photographs. A held one waits for a person to settle whose it is, and is analysed too."""
 
@@ -166,8 +166,8 @@ class Images(mixins.RetrieveModelMixin, Records):
             )
         )
         image = self.get_queryset().filter(pk=accepted.photograph.pk).first()
-        if image is None:  # sent before, and since moved to a person at another site
-            return Response({"id": accepted.photograph.pk})
+        if image is None:
+            raise Conflict(_("This file is already stored, and has been moved to another site."))
         status = HTTPStatus.CREATED if accepted.created else HTTPStatus.OK
         return Response(self.get_serializer(image).data, status)
 

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 
 from screening.accounts.access import EVERYONE, allow, signed_in_user
 from screening.accounts.models import Site
-from screening.api.base import EDITORS, Records, checked
+from screening.api.base import Records, checked
 from screening.api.errors import Conflict
 from screening.api.listing import DayFilter, PersonFilter
 from screening.patients import services
@@ -71,7 +71,7 @@ class PatientFilters(django_filters.FilterSet):
         return people.search(text)
 
 
-@allow(*EVERYONE, write=EDITORS)
+@allow(*EVERYONE)
 class Patients(mixins.RetrieveModelMixin, Records):
     """People on the register. `patient_id` is the ID that clinics use; `id` is Sightline's."""
 

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from screening.accounts.access import EVERYONE, allow
-from screening.api.base import EDITORS, Records, checked
+from screening.api.base import Records, checked
 from screening.api.listing import DayFilter, PersonFilter
 from screening.imaging.models import Photograph
 from screening.patients import services
@@ -49,7 +49,7 @@ class VisitFilters(django_filters.FilterSet):
     date_to = DayFilter("date", "lte")
 
 
-@allow(*EVERYONE, write=EDITORS)
+@allow(*EVERYONE)
 class Visits(mixins.RetrieveModelMixin, Records):
     """One person's attendance on one day, with what the photographer recorded."""
 

@@ -27,7 +27,7 @@ from screening.processing.upload import NotStored
 logger = logging.getLogger(__name__)
 
 SETTLE = 1.0  # seconds unchanged before a file is read
-PATIENCE = 120.0  # the same for one that ends in zeros
+PATIENCE = 15.0  # the same for one that ends in zeros, as a black border does too
 KEEP = 60.0  # seconds that a stored file stays, in case its writer has not finished with it
 _TURN = 2.0
 _A_VISIT = 8  # more files than this arriving together are a batch, which nobody is waiting for
@@ -113,11 +113,11 @@ class Watcher:
             raise
         except OSError as error:  # such as a file that its writer has locked
             _cannot_open(path, error)
-            entry.due_at = self._clock() + SETTLE * 10
+            entry.due_at = self._clock() + PATIENCE
         except Exception:
             logger.exception("A file of the watched folder could not be filed")
             storing.refuse(path, _("a fault stopped it from being filed: the log has details"))
-            entry.due_at = self._clock() + PATIENCE
+            entry.due_at = self._clock() + KEEP
         entry.steps = None
         return False
 

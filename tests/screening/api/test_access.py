@@ -64,12 +64,9 @@ def test_another_site_sees_and_changes_nothing(referred, api_for, outsider, coor
         assert write(f"/api/v1/{path}", body, format="json").status_code == 404, path
 
 
-def test_a_cameras_token_reads_no_grades_and_a_graders_registers_nobody(
-    api_for, uploader, ophthalmologist
-):
+def test_a_cameras_token_reads_no_grades(api_for, uploader):
     for path in ("results/", "referrals/", "fhir/DiagnosticReport"):
         assert api_for(uploader).get(f"/api/v1/{path}").status_code == 403
-    assert api_for(ophthalmologist).post("/api/v1/patients/", {}, format="json").status_code == 403
 
 
 def test_a_blind_grader_sees_the_machines_result_only_after_grading(

@@ -129,10 +129,10 @@ def test_searching(read, ophthalmologist):
     grade_visit(second, ophthalmologist)
     assert reports(**{"patient.identifier": f"{ID_SYSTEM}|007"}) == [f"visit-{first.pk}"]
     assert reports(**{"patient.identifier": "urn:other|007"}) == []
-    assert reports(patient=f"Patient/{second.patient_id}") == [f"visit-{second.pk}"]
+    assert reports(patient=f"Patient/{second.patient_id}", _format="json") == [f"visit-{second.pk}"]
     assert reports(_lastUpdated=f"ge{between}") == [f"visit-{second.pk}"]
     assert read("DiagnosticReport", _count=1)["link"][1]["relation"] == "next"
-    assert read("DiagnosticReport", subject="1")["resourceType"] == "OperationOutcome"
+    assert read("DiagnosticReport", code="1")["resourceType"] == "OperationOutcome"
     assert read("Observation/visit-0-R")["issue"][0]["code"] == "not-found"
     assert read("metadata")["fhirVersion"] == "4.0.1"
 
