@@ -23,6 +23,13 @@ COMMANDS = {
     "receive-dicom": "Run the DICOM receiver and worklist alone.",
     "send-results": "Run the delivery of results to a FHIR server alone.",
     "export-research": "Write graded photographs and labels without identity.",
+    "backup": "Copy the database and the files while the service runs.",
+    "restore": "Verify a backup and put it into an empty programme.",
+    "verify": "Check the files, the database and the audit log.",
+    "export-person": "Write everything held on one person to a ZIP archive.",
+    "erase": "Erase everything held on one person.",
+    "retention": "List or erase the records that are past a retention period.",
+    "model": "Install, shadow, compare and switch models.",
     "alive": "Check that a web server, worker or sweeper is at work here.",
 }
 

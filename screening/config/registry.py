@@ -21,6 +21,7 @@ APPS = [
     "screening.followup",
     "screening.reports",
     "screening.integrations",
+    "screening.operations",
 ]
 
 NAVIGATION: list[Link] = [
@@ -45,6 +46,9 @@ NAVIGATION: list[Link] = [
     Link(_("Admin"), "administration:home", (ADMIN,)),
     Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
     Link(_("Users"), "accounts:users", (ADMIN,), section="settings"),
+    Link(_("Status"), "operations:status", (ADMIN,), section="settings"),
+    Link(_("Models"), "operations:models", (ADMIN,), section="settings"),
+    Link(_("Retention"), "operations:retention", (ADMIN,), section="settings"),
 ]
 
 HOMES = {
@@ -74,10 +78,10 @@ PROTOCOL_VERSION = "screening.review.protocol.version"
 FIELDS_PER_EYE = "screening.review.protocol.fields_per_eye"
 
 # (name) -> (engine, model file or None); "" names the model in service.
-LOCATE_MODEL = ""
+LOCATE_MODEL = "screening.operations.engines.locating.locate"
 
 # () -> the names of the candidate models that also analyse each new photograph.
-SHADOW_MODELS = ""
+SHADOW_MODELS = "screening.operations.engines.locating.shadow_models"
 
 # (request, patient) -> HTML for the person's page: its main column, and its side column.
 PATIENT_PANELS: list[str] = [
@@ -86,6 +90,7 @@ PATIENT_PANELS: list[str] = [
 ]
 PATIENT_SIDE_PANELS: list[str] = [
     # Top to bottom.
+    "screening.operations.views.people.panel",
 ]
 
 # (request, visit) -> HTML for the visit's page, and a line for the visit in the timeline.
@@ -124,6 +129,7 @@ DUTIES: list[Duty] = [
     Duty("screening.patients.register.importing.drop_abandoned_uploads", seconds=3600, slow=True),
     Duty("screening.integrations.turnaways.forget_old", seconds=3600, slow=True),
     Duty("screening.review.autonomy.watch", seconds=60),
+    Duty("screening.operations.people.erasure.delete_files", seconds=15, slow=True),
     Duty("screening.reports.counting.catch_up", seconds=10, slow=True),
     Duty("screening.reports.counting.walk_register", seconds=15, slow=True),
 ]

@@ -18,5 +18,6 @@ urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("screening.patients.register.urls")),
     path("", include("screening.reports.urls")),
     path("", include("screening.integrations.urls")),
+    path("", include("screening.operations.urls")),
     path("", include("screening.api.urls")),
 ]

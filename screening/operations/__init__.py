@@ -1,1 +1,1 @@
-"""Running the service: supervision, health, backup, integrity, retention and models."""
+"""Looking after a programme: status, backups, integrity, erasure and the models in service."""

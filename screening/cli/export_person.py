@@ -1,0 +1,23 @@
+"""`sightline export-person`."""
+
+from pathlib import Path
+
+import click
+
+from screening.cli.refusals import explained, person_with
+from screening.cli.setup import open_programme
+
+
+@click.command()
+@click.argument("patient_id")
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def command(patient_id: str, file: Path) -> None:
+    """Write everything held on one person to the new ZIP archive FILE."""
+    open_programme()
+    from screening.integrations.research.export import zipped
+    from screening.operations.people import export
+
+    patient = person_with(patient_id)
+    with explained(), file.open("xb") as archive:
+        archive.writelines(zipped(export.files(patient, None)))
+    click.echo(f"Wrote {file}. Open record.html in it.")

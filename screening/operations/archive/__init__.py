@@ -1,0 +1,1 @@
+"""Backups: a folder that any later version can restore, on either database and any storage."""

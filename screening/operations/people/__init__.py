@@ -1,0 +1,1 @@
+"""Everything held on one person: finding it, handing it over, and erasing it."""

@@ -1,0 +1,1 @@
+"""Long runs against real servers, outside CI: faults, memory and scaling."""
