@@ -31,7 +31,7 @@ NAVIGATION: list[Link] = [
     Link(_("Letters"), "followup:letters", MANAGERS),
     Link(_("Patients"), "patients:list", EVERYONE),
     Link(_("Upload"), "processing:batches", (UPLOADER, COORDINATOR)),
-    Link(_("Held"), "processing:holds", (UPLOADER, COORDINATOR)),
+    Link(_("Held"), "processing:holds", (UPLOADER,)),
     Link(_("Cameras"), "imaging:cameras", MANAGERS, section="settings"),
     Link(_("Review"), "review:queue", (GRADER, COORDINATOR)),
     Link(_("Referrals"), "pathway:referrals", (GRADER, COORDINATOR)),

@@ -57,7 +57,7 @@ def _make(photograph: Photograph, kind: str, decoded: reading.Photograph | None)
     content = _faithful_jpeg(decoded) if kind == "full" else overlays.display_jpeg(decoded, side)
     try:
         default_storage.save(_key(photograph, kind), ContentFile(content))
-    except OSError:
+    except Exception:  # each storage has its own errors, and the picture can be made again
         logger.warning("Could not keep the %s picture of %s", kind, photograph)
     return content
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _SIDE = 96
 _BAND = slice(12, 28)
 _FAINTEST = 0.25  # grey levels; below this the signs are noise
-_MOST_DIFFERENT_BITS = 20
+_MOST_DIFFERENT_BITS = 16
 
 
 def likeness(pixels: NDArray[Any]) -> str:

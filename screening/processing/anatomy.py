@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from screening.imaging.models import Field, HoldReason, Photograph
-from screening.patients.models import Eye
 from screening.processing.identity import Doubt
 from screening.processing.models import Analysis, Verdict
 
 _MOST_REFERENCES = 4
+_SHOWN = {
+    "R": gettext_lazy("The disc and fovea lie as they do in a right eye."),
+    "L": gettext_lazy("The disc and fovea lie as they do in a left eye."),
+}
 
 
 def doubts(photograph: Photograph, analysis: Analysis) -> Iterator[Doubt]:
@@ -17,16 +21,19 @@ def doubts(photograph: Photograph, analysis: Analysis) -> Iterator[Doubt]:
         return
     seen = eye_seen(analysis)
     if seen and seen != photograph.eye:
-        detail = _("The disc and fovea lie as in: %(eye)s.") % {"eye": Eye(seen).label}
-        yield HoldReason.EYE_MISMATCH, detail
+        yield HoldReason.EYE_MISMATCH, str(_SHOWN[seen])
     elif _vessels_differ(photograph, analysis):
         detail = _("The vessels match none of this eye's other photographs.")
         yield HoldReason.VESSEL_MISMATCH, detail
 
 
 def eye_seen(analysis: Analysis) -> str:
-    """Landmarks found in an unreadable picture prove nothing."""
-    return "" if analysis.verdict == Verdict.UNKNOWN else analysis.line.get("eye") or ""
+    """The eye that the anatomy shows, or "" where it proves nothing.
+
+    The classical engine tells the eye by the fovea, which it finds reliably only near the middle.
+    """
+    guessed = analysis.engine == "classical" and analysis.line.get("centring") != Field.MACULA
+    return "" if guessed or analysis.verdict == Verdict.UNKNOWN else analysis.line.get("eye") or ""
 
 
 def references(photograph: Photograph) -> list[Photograph]:

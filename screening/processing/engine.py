@@ -32,5 +32,6 @@ def protocol_version() -> str:
 
 
 def version_in_service() -> str:
-    """The model that gave the latest result."""
-    return Analysis.objects.order_by("pk").values_list("model_version", flat=True).last() or ""
+    """The model that gave the latest result. No model sees an angiogram or a greyscale picture."""
+    graded = Analysis.objects.exclude(engine="vessels").order_by("pk")
+    return graded.values_list("model_version", flat=True).last() or ""

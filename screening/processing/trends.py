@@ -83,11 +83,12 @@ class Series:
 
 
 def series_of(analyses: Sequence[Analysis]) -> list[Series]:
-    """The longest series first, each in order of date."""
+    """The longest series first, each in order of date. A poor picture would look like change."""
     groups = defaultdict(list)
     for analysis in analyses:
         photograph, readings = analysis.photograph, measures.readings(analysis)
-        if photograph.visit and len(readings) == len(catalogue.FEATURES):
+        clear = not analysis.line.get("quality_problems")
+        if clear and photograph.visit and len(readings) == len(catalogue.FEATURES):
             field = photograph.field or analysis.line.get("centring") or ""
             key = catalogue.segmenter(analysis.engine, analysis.modality), field
             groups[key].append(Measured(analysis, photograph.visit.date, readings))

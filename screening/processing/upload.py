@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from errno import EDQUOT, ENOSPC
+from http import HTTPStatus
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -160,11 +161,23 @@ def storing(name: str, unless: type[Exception] = Refused) -> Iterator[None]:
         raise
     except Exception as error:
         logger.error("A file could not be stored: %s", type(error).__name__)
-        if isinstance(error, OSError) and error.errno in (ENOSPC, EDQUOT):
+        if _says_full(error):
             cause = _("not stored, because the storage is full. Keep the file and tell your admin")
         else:
             cause = _("not stored, because the storage cannot be reached. Try again shortly")
         raise NotStored(name, cause) from error
+
+
+def _says_full(error: Exception) -> bool:
+    """A disk says so with an errno, and a bucket in its response."""
+    if isinstance(error, OSError):
+        return error.errno in (ENOSPC, EDQUOT)
+    response = getattr(error, "response", None) or {}
+    return (
+        response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+        == HTTPStatus.INSUFFICIENT_STORAGE
+        or response.get("Error", {}).get("Code") == "QuotaExceeded"
+    )
 
 
 def printable(text: str) -> str:

@@ -79,8 +79,8 @@ def run(job: Job) -> None:
 
 def _analyse(job: Job) -> None:
     started = time.process_time()
-    name, model = engine.locate(job.shadow_model)
     with _reaching_storage():
+        name, model = engine.locate(job.shadow_model)
         data = originals.read(job.photograph)
     decoded = pipeline.load(data, engine=name)
     found = pipeline.analyse(decoded, engine=name, model=model)
@@ -144,7 +144,7 @@ def _reaching_storage() -> Iterator[None]:
     """Each backend has its own errors. A missing original is no outage: it will not come back."""
     try:
         yield
-    except FileNotFoundError:
+    except (FileNotFoundError, pipeline.EngineError):
         raise
     except Exception as error:
         raise _Outage from error

@@ -33,6 +33,8 @@ def file_under(client_for, uploader):
     ("said", "reasons"),
     [
         ({"eye": "L"}, {"eye_mismatch"}),
+        ({"eye": "L", "engine": "classical", "centring": "macula"}, {"eye_mismatch"}),
+        ({"eye": "L", "engine": "classical", "centring": "disc"}, set()),
         ({"eye": "R"}, set()),
         ({"eye": None}, set()),
         ({"eye": "L", "verdict": "unknown"}, set()),

@@ -8,10 +8,10 @@ from django.db import connection
 from django.utils import timezone
 
 from analysis import pipeline
-from screening.processing import filing, jobs, worker
+from screening.processing import engine, filing, jobs, worker
 from screening.processing.models import Analysis, Job, ShadowAnalysis
 from screening.review.models import Case
-from tests.factories.intake import PhotographFactory, VisitFactory, arrive, work
+from tests.factories.intake import AnalysisFactory, PhotographFactory, VisitFactory, arrive, work
 
 
 @pytest.fixture
@@ -155,3 +155,9 @@ def test_uploads_and_results_for_one_visit_never_block_each_other(transactional_
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(photograph_and_fail, (0, 3, 6, 9)))
     assert visit.photographs.filter(state="failed").count() == 12
+
+
+def test_an_angiogram_does_not_change_the_model_in_service(db):
+    AnalysisFactory(model_version="graded")
+    AnalysisFactory(engine="vessels", model_version="1", modality="angiogram")
+    assert engine.version_in_service() == "graded"

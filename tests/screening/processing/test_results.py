@@ -78,6 +78,7 @@ def test_trends_are_to_scale_and_keep_engines_apart(client_for, uploader, health
     for year, value in (2021, 10), (2024, 20), (2022, 15):
         measured(patient, year, value)
     measured(patient, 2023, 90, engine="classical")
+    measured(patient, 2025, 1, quality_problems=("blurred",))
     response = client_for(uploader).get(reverse("processing:features", args=[patient.pk]))
     learned, classical = response.context["all_series"]
     assert (len(learned.rows), len(classical.rows)) == (3, 1)

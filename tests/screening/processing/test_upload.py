@@ -3,6 +3,7 @@ from datetime import timedelta
 from unittest import mock
 
 import pytest
+from botocore.exceptions import ClientError
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
@@ -73,8 +74,12 @@ def test_a_bad_file_is_refused_with_its_cause(post, content, cause):
     assert not Photograph.objects.exists()
 
 
-def test_a_full_disk_refuses_and_the_retry_succeeds(post):
-    with mock.patch("os.fsync", side_effect=OSError(errno.ENOSPC, "full")):
+@pytest.mark.parametrize(
+    "full",
+    [OSError(errno.ENOSPC, "full"), ClientError({"Error": {"Code": "QuotaExceeded"}}, "Put")],
+)
+def test_full_storage_refuses_and_the_retry_succeeds(post, full):
+    with mock.patch("os.fsync", side_effect=full):
         response = post(retina_bytes(), eye="R")
     assert (response.status_code, Photograph.objects.count()) == (507, 0)
     assert "storage is full" in response.json()["error"]
