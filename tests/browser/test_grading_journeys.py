@@ -116,6 +116,21 @@ def test_a_draft_survives_a_reload_and_an_expired_sign_in(page, desk, sign_in, o
     expect(desk.submit).to_contain_text("Urgent referral")
 
 
+def test_a_grade_that_is_not_stored_comes_back(page, desk, ophthalmologist):
+    first, second = photographed("First"), photographed("Second")
+    desk.open(ophthalmologist, first)
+    page.wait_for_selector(".screen[inert][data-painted]", state="attached")
+    unanswered = []
+    page.route("**/submit/", lambda route: unanswered.append(route), times=1)
+    desk.grade("2 n", "Saving")
+    desk.shows(second)
+    unanswered[0].abort()
+    desk.shows(first)
+    expect(desk.screen.get_by_role("alert")).to_contain_text("did not answer")
+    desk.grade("", "First Example: Routine referral")
+    desk.shows(second)
+
+
 def test_disagreement_goes_to_arbitration(page, desk, make_user, check_accessibility):
     change_protocol(None, arrangement="double")
     first, second, third = (make_user("ophthalmologist") for _ in range(3))

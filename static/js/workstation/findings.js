@@ -48,10 +48,18 @@ export class Findings {
     if (this.diseases.querySelector(":checked")) this.diseases.open = true;
   }
 
+  /** The boxes of each photographed eye that has no answer yet. */
+  get #unanswered() {
+    const eyes = ["R", "L"].map((eye) => this.#retinal(eye));
+    return eyes.filter((boxes) => boxes.length && !boxes.some((box) => box.checked));
+  }
+
+  get complete() {
+    return !this.#unanswered.length;
+  }
+
   restClear() {
-    for (const boxes of ["R", "L"].map((eye) => this.#retinal(eye))) {
-      if (boxes.length && !boxes.some((box) => box.checked)) boxes[0].checked = true;
-    }
+    for (const [clear] of this.#unanswered) clear.checked = true;
   }
 
   copy() {

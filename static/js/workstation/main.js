@@ -16,10 +16,17 @@ let current = null;
 let ahead = null;
 let loadingAhead = Promise.resolve();
 let following = null; // the key of the visit that the server holds for us next
-let busy = false;
+let sending = null;
 let active = false;
 
-const desk = { finish, refused, advance };
+const desk = {
+  finish,
+  advance,
+  async refused(screen, error) {
+    await sending;
+    await refused(screen, error);
+  },
+};
 
 function say(words, { warning = false, correctUrl = "" } = {}) {
   Object.assign(part("said"), { textContent: words, className: warning ? "warning" : "" });
@@ -33,18 +40,25 @@ async function load(values, options) {
   return answer.html ? new Screen(answer, holder, desk) : null;
 }
 
-function show(screen) {
+/** Returns the visit that was in front before. */
+function bringForward(screen) {
   const before = current;
   current = screen;
-  before?.close();
+  before?.hide();
+  screen?.show(before);
   finished.hidden = Boolean(screen);
   history.replaceState(null, "", screen?.address ? `?${screen.address}` : location.pathname);
-  if (!screen) return void setTimeout(lookAgain, LOOK_AGAIN_MS);
-  screen.show(before);
-  if (!ahead) loadingAhead = screen.ready.then(() => loadAhead(screen));
+  return before;
+}
+
+function show(screen) {
+  bringForward(screen)?.close();
+  if (screen) loadingAhead = loadAhead(screen);
+  else setTimeout(lookAgain, LOOK_AGAIN_MS);
 }
 
 async function loadAhead(screen) {
+  await screen.ready;
   await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
   if (screen !== current || ahead) return;
   const loaded = await load({ after: screen.slot }, { background: true }).catch(() => null);
@@ -52,15 +66,16 @@ async function loadAhead(screen) {
   else loaded?.close();
 }
 
-function dropAhead() {
-  ahead?.close();
+function takeAhead() {
+  const taken = ahead;
   ahead = null;
+  return taken;
 }
 
 /** Open the visit asked for or, if it has gone, say so and open the next. */
 async function open(values = {}, options = {}) {
   try {
-    dropAhead();
+    takeAhead()?.close();
     show(await load(values, options));
   } catch (error) {
     say(error.message, { warning: true });
@@ -77,37 +92,53 @@ function lookAgain() {
 
 async function advance() {
   if (!ahead && following && current.painted) await loadingAhead;
-  if (!ahead || ahead.key !== following) return open();
-  const next = ahead;
-  ahead = null;
-  return show(next);
+  if (ahead && ahead.key === following) show(takeAhead());
+  else await open();
 }
 
-/** The visit leaves the screen only once the server has stored what was done with it. */
-async function finish(url, body) {
-  if (busy) return;
+/** One at a time, so a grader is never more than one visit ahead of what the server has stored. */
+async function finish(url, body, { complete = false } = {}) {
   const screen = current;
-  busy = screen.leaving = true;
+  await sending;
+  if (screen !== current || screen.leaving) return;
+  sending = send(screen, url, body, complete).finally(() => (sending = null));
+}
+
+/** A complete answer gives way to the next visit at once, and comes back if it is not stored. */
+async function send(screen, url, body, complete) {
+  screen.leaving = true;
+  body.set("ahead", ahead?.slot ?? "");
+  const reply = post(url, body);
+  const early = complete && screen.slot && ahead?.painted ? takeAhead() : null;
+  if (early) {
+    say(root.dataset.saving);
+    bringForward(early);
+  }
   try {
-    body.set("ahead", ahead?.slot ?? "");
-    const answer = await post(url, body);
+    const answer = await reply;
     sessionStorage.removeItem(screen.stash);
     say(answer.said, { correctUrl: answer.correct_url });
     following = answer.next;
-    if (answer.feedback) screen.showFeedback(answer.feedback, answer.next_label);
+    if (early) {
+      screen.close();
+      if (early.key === following) loadingAhead = loadAhead(early);
+      else await open();
+    } else if (answer.feedback) screen.showFeedback(answer.feedback, answer.next_label);
     else await advance();
   } catch (error) {
     screen.leaving = false;
-    await refused(error);
-  } finally {
-    busy = false;
+    if (early) {
+      ahead = bringForward(screen);
+      say(root.dataset.notSaved, { warning: true });
+    }
+    await refused(screen, error);
   }
 }
 
 /** A visit that changed is loaded afresh, with the grader's ticks; one that has gone gives way. */
-async function refused(error) {
-  const screen = current;
-  if (!error.stale) return screen?.complain(error.message);
+async function refused(screen, error) {
+  if (screen !== current) return undefined;
+  if (!error.stale) return screen.complain(error.message);
   screen.leaving = true;
   await open(Object.fromEntries(new URLSearchParams(screen.address)));
   say(error.message, { warning: true });
@@ -115,7 +146,7 @@ async function refused(error) {
   return undefined;
 }
 
-listenForKeys(() => (busy ? null : root), (key) => current?.lightbox.pan(key));
+listenForKeys(() => (sending && current?.leaving ? null : root), (key) => current?.lightbox.pan(key));
 
 // Looking at photographs is work: it keeps the claim and the sign-in alive.
 for (const type of ["keydown", "pointerdown", "wheel"]) {

@@ -5,6 +5,7 @@ import { Findings } from "./findings.js";
 import { post } from "./server.js";
 
 const TEXTS = ["note", "override", "override_reason", "reason"];
+const BOUNCE_MS = 400; // a second Enter this soon must not submit the next visit's draft unseen
 
 export class Screen {
   marks = [];
@@ -12,11 +13,11 @@ export class Screen {
   #saving = null;
   #unsaved = false;
 
-  /** `desk.finish(url, values)` sends the visit on its way, and `desk.refused(error)` handles a refusal. */
+  /** `desk` sends the visit on its way, and deals with the server's refusals. */
   constructor({ key, html }, holder, desk) {
     holder.insertAdjacentHTML("beforeend", html);
-    this.element = Object.assign(holder.lastElementChild, { inert: true });
-    this.element.toggleAttribute("data-keys-off", true);
+    this.element = holder.lastElementChild;
+    this.hide();
     Object.assign(this, { key, desk }, this.element.dataset);
     this.form = this.element.querySelector("form.answer");
     this.findings = new Findings(this.form);
@@ -84,7 +85,13 @@ export class Screen {
       this.lightbox.showLayers(before.lightbox.layers, true);
     }
     if (this.form.elements.reason?.value === "") this.form.elements.reason.focus();
-    if (this.form.querySelector(".findings :checked, .findings :disabled")) this.save();
+    if (!this.touched && this.form.querySelector(".findings :checked, .findings :disabled")) this.save();
+  }
+
+  hide() {
+    if (this.shownAt) this.#seconds = this.#elapsed;
+    this.element.inert = true;
+    this.element.toggleAttribute("data-keys-off", true);
   }
 
   #fill(values) {
@@ -115,6 +122,7 @@ export class Screen {
     const body = this.#body;
     const values = { ...Object.fromEntries(body), R: body.getAll("R"), L: body.getAll("L") };
     sessionStorage.setItem(this.stash, JSON.stringify({ ...values, marks: this.marks, seconds: this.#elapsed }));
+    this.touched = true;
     this.complain();
     this.save();
   }
@@ -137,7 +145,7 @@ export class Screen {
       if (this.slot && !this.#unsaved) sessionStorage.removeItem(this.stash);
     } catch (error) {
       this.#showDerived({});
-      if (!this.leaving) this.desk.refused(error);
+      if (!this.leaving) this.desk.refused(this, error);
     }
   }
 
@@ -153,11 +161,18 @@ export class Screen {
   }
 
   #submit() {
-    if (this.reviewing) return this.desk.advance();
+    if (this.reviewing) return this.#moveOn();
+    if (!this.touched && performance.now() - this.shownAt < BOUNCE_MS && this.findings.complete) return undefined;
     const unseen = this.lightbox.panes.some(
       (pane) => (pane.failed || !this.painted) && !this.findings.has(pane.frame.eye, "ungradable"),
     );
-    return unseen ? this.complain(this.form.dataset.unseen) : this.desk.finish(this.form.action, this.#body);
+    if (unseen) return this.complain(this.form.dataset.unseen);
+    const complete = this.findings.complete && !this.form.elements.override.value;
+    return this.desk.finish(this.form.action, this.#body, { complete });
+  }
+
+  #moveOn() {
+    this.moving ??= this.desk.advance();
   }
 
   /** A draft that arrived afterwards would claim the visit again. */
@@ -169,6 +184,7 @@ export class Screen {
   /** Keep the photographs up beside the right answer, until the grader moves on. */
   showFeedback(html, label) {
     this.reviewing = true;
+    this.complain();
     this.form.querySelector(".side-scroll").innerHTML = html;
     this.form.querySelector(".side-foot .tools").remove();
     this.form.querySelector('[data-derived="outcome"]').textContent = label;
@@ -191,11 +207,11 @@ export class Screen {
     this.changed();
   }
 
-  /** Leave the page at once, and free the pictures when the next visit has been painted. */
+  /** The work of freeing the pictures waits until the next visit has been painted. */
   close() {
     this.leaving = true;
     this.element.remove();
-    setTimeout(() => this.lightbox.close(), 100);
+    setTimeout(() => this.lightbox.close(), 200);
   }
 
   // The form's buttons.
