@@ -67,7 +67,7 @@ def _page(letter: Letter, files: dict[str, bytes]) -> dict[str, Any]:
     dated = letter.batch.made_at if letter.batch else letter.sent_at
     paragraphs = [text.strip() for text in letter.body.split("\n\n") if text.strip()]
     return {
-        "language": translation.get_language().partition("-")[0],
+        "language": (letter.language or settings.LANGUAGE_CODE).partition("-")[0],
         "sender": sender(letter),
         "to": letter.sent_to.splitlines(),
         "date": formats.date_format(timezone.localdate(dated), "DATE_FORMAT"),

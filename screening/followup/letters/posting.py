@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from screening.accounts.models import Site, User
 from screening.audit.log import record, record_many
 from screening.followup.letters.composing import RELATED, WORDS, compose
-from screening.followup.letters.queue import sendable, write_letter
+from screening.followup.letters.queue import copy_letter, sendable
 from screening.followup.models import Channel, Letter, LetterKind, PrintBatch, ReferralState
 from screening.followup.models.letters import TO_DOCTOR, TO_HOSPITAL, LetterQuerySet
 from screening.followup.pathway.referrals import advance
@@ -111,8 +111,7 @@ def mark_returned(letter: Letter, *, by: User | None, on: date | None = None) ->
 @transaction.atomic
 def send_again(letter: Letter, *, by: User | None) -> Letter:
     """Queue a copy to the address now on the register, which settles a returned letter."""
-    about = ("invitation", "appointment", "visit", "outcome", "referral", "urgent")
-    copy = write_letter(letter.patient, letter.kind, **{n: getattr(letter, n) for n in about})
+    copy = copy_letter(letter)
     if copy is None or not sendable(Letter.objects.filter(pk=copy.pk)).exists():
         raise ValidationError(_("That letter is out of date, and cannot be sent again."))
     settle_return(letter, by=by)

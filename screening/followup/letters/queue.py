@@ -31,6 +31,12 @@ def write_letter(
     return letter
 
 
+def copy_letter(letter: Letter) -> Letter | None:
+    """Queue the same letter afresh."""
+    about = ("invitation", "appointment", "visit", "outcome", "referral", "urgent")
+    return write_letter(letter.patient, letter.kind, **{n: getattr(letter, n) for n in about})
+
+
 def _unwanted() -> Q:
     appointment_over = Q(appointment__isnull=False) & ~Q(kind=LetterKind.CANCELLATION)
     appointment_over &= ~Q(appointment__state=Attendance.BOOKED)

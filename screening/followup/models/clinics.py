@@ -27,10 +27,10 @@ class Clinic(models.Model):
         return f"{self.place}, {self.day}"
 
 
-class SlotQuerySet(SiteScopedQuerySet["Slot"]):
+class ClinicSlotQuerySet(SiteScopedQuerySet["Slot"]):
     site_path = "clinic__site"
 
-    def free(self) -> "SlotQuerySet":
+    def free(self) -> "ClinicSlotQuerySet":
         taken = Appointment.objects.filter(slot=models.OuterRef("pk"), state__in=HOLDING_A_SLOT)
         return self.filter(~models.Exists(taken), clinic__cancelled=False)
 
@@ -41,7 +41,7 @@ class Slot(models.Model):
     clinic = models.ForeignKey(Clinic, models.CASCADE, related_name="slots")
     starts_at = models.DateTimeField(db_index=True)
 
-    objects = SlotQuerySet.as_manager()
+    objects = ClinicSlotQuerySet.as_manager()
 
     def __str__(self) -> str:
         return f"slot at {self.starts_at}"

@@ -55,13 +55,6 @@ def book(
     return appointment
 
 
-def move(
-    appointment: Appointment, slot: Slot, *, by: User | None = None, at: datetime | None = None
-) -> Appointment:
-    """Give the person another slot; if it cannot be had, they keep the first."""
-    return book(appointment.patient, slot, by=by, at=at)
-
-
 @transaction.atomic
 def cancel(appointment: Appointment, *, by: User | None = None, at: datetime | None = None) -> None:
     """Free the slot. The offer stays open, so the person is chased if they do not book again."""

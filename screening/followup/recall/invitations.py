@@ -21,7 +21,7 @@ from screening.followup.models import (
     RecallRules,
     Slot,
 )
-from screening.followup.models.clinics import SlotQuerySet
+from screening.followup.models.clinics import ClinicSlotQuerySet
 from screening.followup.recall.due import kind_for
 from screening.followup.recall.slots import take_slot
 from screening.patients.models import Patient
@@ -92,7 +92,7 @@ def invite_many(
             yield True
 
 
-def slots_with_notice() -> SlotQuerySet:
+def slots_with_notice() -> ClinicSlotQuerySet:
     """Free slots far enough ahead for a letter to arrive, earliest first."""
     earliest = timezone.localdate() + timedelta(RecallRules.current().notice_days)
     free = Slot.objects.free().filter(clinic__day__gte=earliest)

@@ -1,13 +1,15 @@
 """Keeps a person's offers, letters and due date in step with their entry in the register."""
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from screening.followup.letters.queue import cancel_unwanted, release_stopped
-from screening.followup.models import Invitation, Letter, OfferResult
+from screening.followup.letters.queue import cancel_unwanted, copy_letter, release_stopped
+from screening.followup.models import Appointment, Invitation, Letter, OfferResult
 from screening.followup.recall import pregnancy
 from screening.followup.recall.due import kind_for
 from screening.followup.recall.invitations import close_invitation
+from screening.followup.retrying import Delivery
 from screening.patients.models import Absence, Patient, Status
 from screening.patients.register.status import GONE, first_due, lock_person, set_next_due
 
@@ -15,6 +17,8 @@ from screening.patients.register.status import GONE, first_due, lock_person, set
 def follow_person(patient: Patient) -> None:
     """Compares what should be with what is, so it may be run at any time."""
     lock_person(patient)
+    if patient.retirements.exists():
+        _take_back(patient)
     today, kind = timezone.localdate(), kind_for(patient)
     offers = list(Invitation.objects.open().filter(patient=patient).order_by("pk"))
     fitting = [offer for offer in offers if offer.kind == kind]
@@ -34,3 +38,19 @@ def follow_person(patient: Patient) -> None:
     if patient.status == Status.ELIGIBLE and patient.due_on is None:
         set_next_due(patient, first_due(patient.date_of_birth, today), reason=_("Eligible"))
     pregnancy.bring_forward(patient, today)
+
+
+def _take_back(patient: Patient) -> None:
+    """After a merge is undone, a letter written meanwhile may be addressed to the other person."""
+    offers = list(patient.invitations.values_list("pk", flat=True))
+    visits = list(patient.visits.values_list("pk", flat=True))
+    appointments = Appointment.objects.filter(invitation__in=offers)
+    appointments.exclude(patient=patient).update(patient=patient)
+    theirs = Q(visit__in=visits) | Q(invitation__in=offers)
+    theirs |= Q(appointment__in=list(appointments.values_list("pk", flat=True)))
+    for letter in Letter.objects.filter(theirs).exclude(patient=patient):
+        letter.patient = patient
+        if letter.state != Delivery.CANCELLED:
+            copy_letter(letter)
+        letter.save(update_fields=["patient"])
+        Letter.objects.filter(pk=letter.pk).unsent().update(state=Delivery.CANCELLED)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Set as AbstractSet
 from datetime import date
 from difflib import SequenceMatcher
 from itertools import groupby
@@ -97,7 +98,7 @@ def likeness(one: Person, other: Person) -> str | None:
 def _pairs(
     people: Iterator[Person],
     block: Callable[[Person], Hashable],
-    keys: Callable[[Person], set[Hashable]],
+    keys: Callable[[Person], AbstractSet[Hashable]],
 ) -> Iterator[tuple[Person, Person, str]]:
     for _block, members in groupby(people, block):
         sharing: dict[Hashable, list[Person]] = defaultdict(list)
@@ -111,11 +112,11 @@ def _pairs(
                     yield person, other, reason
 
 
-def _name_keys(person: Person) -> set[Hashable]:
+def _name_keys(person: Person) -> AbstractSet[Hashable]:
     return {person.family_key, person.given_key, person.bare_id} - {""}
 
 
-def _birth_keys(person: Person) -> set[Hashable]:
+def _birth_keys(person: Person) -> AbstractSet[Hashable]:
     born = person.date_of_birth
     return {(born.year, frozenset([born.month, born.day])), person.place} - {""}
 

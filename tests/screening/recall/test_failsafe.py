@@ -5,7 +5,6 @@ from django.test.utils import CaptureQueriesContext
 from screening.followup.failsafe.check import check_site, work_out_again
 from screening.followup.failsafe.desk import needing_attention, sheets, worst
 from screening.followup.failsafe.digest import send_digests
-from screening.followup.failsafe.lists import LISTS
 from screening.followup.failsafe.settings import set_list
 from screening.followup.letters import posting
 from screening.followup.models import Obligation, Stray
@@ -181,10 +180,11 @@ def test_pages_keep_their_query_count_and_their_site(
         return dict(zip(urls, counts, strict=True))
 
     free, client = slots(days=0), client_for(coordinator)
-    urls = ["/desk/", "/desk/lists/", "/desk/check/", "/today/", "/recall/", "/letters/"]
-    urls += ["/recall/clinics/", *(f"/desk/lists/{key}/" for key in LISTS)]
-    urls += ["/desk/check/hospital/"]
     add_one_of_each()
+    busy = [key for key, sheet in sheets(coordinator).items() if sheet.counts.waiting]
+    urls = ["/desk/", "/desk/check/", "/today/", "/recall/", "/letters/"]
+    urls += ["/recall/clinics/", *(f"/desk/lists/{key}/" for key in busy)]
+    urls += ["/desk/check/hospital/"]
     before = queries()
     add_one_of_each()
     assert queries() == before

@@ -7,7 +7,7 @@ from pypdf import PdfReader
 from screening.followup.letters import posting
 from screening.followup.letters.composing import compose, letters_pdf
 from screening.followup.letters.emailing import send_waiting, try_again
-from screening.followup.letters.wording import STANDARD, check_wording, save_wording
+from screening.followup.letters.wording import check_wording, save_wording, wording_for
 from screening.followup.models import Hospital, Letter, LetterKind, Referral
 from screening.followup.pathway.referrals import withdraw
 from screening.followup.recall.invitations import invite
@@ -42,9 +42,10 @@ def glyphs(page):
     return {int.from_bytes(data[at : at + 2]) for at in range(0, len(data), 2)}
 
 
-def test_every_kind_has_sound_standard_wording():
-    for kind in LetterKind:
-        check_wording(kind, str(STANDARD[kind].subject), str(STANDARD[kind].body))
+def test_every_kind_has_sound_standard_wording_in_each_language(settings):
+    for language, _name in settings.LANGUAGES:
+        for kind in LetterKind:
+            check_wording(kind, *wording_for(kind, language)[:2])
 
 
 def test_an_invitation_gives_the_local_time_and_place(settings):

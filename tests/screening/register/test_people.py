@@ -76,6 +76,18 @@ def test_a_referral_follows_a_merge_and_goes_back(site, coordinator, ophthalmolo
     assert check_site(site).counts == {"hospital": 1, "recall": 1}
 
 
+def test_a_result_written_during_a_wrong_merge_goes_to_its_owner(coordinator, ophthalmologist):
+    kept, retired = person(), person()
+    visit = analysed_visit(retired)
+    done = merge(kept, retired, by=coordinator)
+    visit.refresh_from_db()
+    grade_visit(visit, ophthalmologist)
+    undo_merge(done, by=coordinator)
+    assert [one.letters.all().unsent().count() for one in (kept, retired)] == [0, 1]
+    assert standing(kept) == ("eligible", in_days(0))
+    assert standing(retired)[1] > in_days(360)
+
+
 def test_a_merge_takes_the_due_date_of_the_record_that_was_screened(coordinator, ophthalmologist):
     kept, retired = person(due_on=in_days(900)), person()
     grade_visit(analysed_visit(retired), ophthalmologist)

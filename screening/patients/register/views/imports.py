@@ -101,7 +101,7 @@ class Reading:
             ]
             query = QueryDict(mutable=True)
             query.update({name: self.choices.get(name, "") for name in ("order", "encoding")})
-            query["read_as"] = query["encoding"]
+            query["read_as"] = self.choices.get("encoding", "")
             query.setlist("column", self.mapping)
             url = reverse("register:report", args=[self.upload.pk])
             context["report_url"] = f"{url}?{query.urlencode()}"
