@@ -40,7 +40,7 @@ def simulate(look: Look, eye: str, seed: int) -> bytes:
     random, pixels = np.random.default_rng(seed), _retina().copy()
     _paint(pixels, look, random)
     turn = cv2.getRotationMatrix2D((705, 705), random.uniform(-4, 4), random.uniform(1, 1.04))
-    pixels = cv2.warpAffine(pixels, turn, (_SIDE, _SIDE), flags=cv2.INTER_CUBIC)
+    pixels = np.asarray(cv2.warpAffine(pixels, turn, (_SIDE, _SIDE), flags=cv2.INTER_CUBIC))
     tint = random.uniform((1.1, 1, 1.15), (1.7, 1.08, 1.35)).astype(np.float32)
     pixels = 245 * (pixels.clip(0) / 255) ** tint
     if look is Look.POOR:

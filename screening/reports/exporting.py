@@ -29,7 +29,7 @@ def _cells(figure: Figure) -> Iterator[object]:
     timed = not figure.measure.timeless
     yield from (selection.period.start, selection.period.end) if timed else (None, None)
     yield from (selection.today, str(figure.measure.label))
-    numbers = (figure.value, estimate and estimate.low, estimate and estimate.high)
+    numbers = (figure.value, *((estimate.low, estimate.high) if estimate else (None, None)))
     yield from (None if number is None else round(number, 4) for number in numbers)
     yield from (estimate and estimate.count, figure.total, figure.standard_text)
     yield from (figure.verdict[0] if figure.verdict else "", figure.definition)

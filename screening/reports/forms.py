@@ -42,7 +42,9 @@ class PeriodField(forms.ChoiceField):
 
 class SelectionForm(forms.Form):
     period = PeriodField(label=_("Period"))
-    site = forms.ModelChoiceField(None, label=_("Site"), required=False, empty_label=_("All sites"))
+    site = forms.ModelChoiceField(
+        Site.objects.none(), label=_("Site"), required=False, empty_label=_("All sites")
+    )
     as_of = DayField(label=_("As it stood on"), required=False)
     blind = forms.BooleanField(label=_("Blind sample only"), required=False)
 
@@ -120,7 +122,7 @@ class StandardForm(forms.ModelForm[Standard]):
 class TestSetForm(forms.Form):
     name = forms.CharField(label=_("Name"), max_length=100)
     site = forms.ModelChoiceField(
-        None,
+        Site.objects.none(),
         label=_("Site"),
         empty_label=None,
         help_text=_("The visits come from this site, and its graders sit the set."),

@@ -117,7 +117,8 @@ class Marks:
     @property
     def kappa(self) -> Estimate | None:
         gradable = [pair for pair in self.pairs if min(pair) >= 0]
-        return quadratic_kappa(*zip(*gradable, strict=True)) if gradable else None
+        given, agreed = ([pair[side] for pair in gradable] for side in (0, 1))
+        return quadratic_kappa(given, agreed) if gradable else None
 
 
 def _share(outcomes: list[bool]) -> Estimate | None:

@@ -93,7 +93,7 @@ def generate(
     for key in unsettled:
         patient = Patient.objects.get(pk=key)
         obligations.update(patient, outcomes.Position.of(patient), world.cast.protocol)
-    stamp_fingerprints(Case.objects.filter(pk__in=_with_photographs()))
+    stamp_fingerprints(Case.objects.filter(visit__in=Photograph.objects.values("visit")))
     return world
 
 
@@ -107,10 +107,6 @@ def stamp_fingerprints(cases: QuerySet[Case]) -> None:
     ]
     with connection.cursor() as cursor:
         cursor.executemany("UPDATE review_case SET fingerprint = %s WHERE id = %s", stamps)
-
-
-def _with_photographs() -> QuerySet[Photograph, dict[str, int]]:
-    return Photograph.objects.values("visit__case")
 
 
 def _register(world: World, number: int, start: date, script: Script | None) -> Life:

@@ -18,7 +18,7 @@ from screening.review.models import CaseState, Grade
 
 Values = dict[str, Any]
 AGE_BANDS = {80: "80+", 70: "70–79", 55: "55–69", 40: "40–54", 25: "25–39", 0: "12–24"}
-_GROUPS = ("sex", "ethnicity", "deprivation", "language", "diabetes_type")
+_GROUPS = ("clinic", "sex", "ethnicity", "deprivation", "language", "diabetes_type")
 _CASE = (
     "state camera model_version machine_verdict machine_referable machine_score cleared_at sampled"
     " thinned probability final_grade"
@@ -42,12 +42,12 @@ class Record:
     def fact(self, topic: str, day: date, **columns: Any) -> Row:
         person, age = self.person, max(0, self.person.age_on(day))
         band = next(band for youngest, band in AGE_BANDS.items() if age >= youngest)
-        about = (person.site_id, person.clinic, band, *(getattr(person, name) for name in _GROUPS))
-        return Row(topic, person.pk, day, month_of(day), *about, **columns)
+        columns |= {name: getattr(person, name) for name in _GROUPS}
+        return Row(topic, person.pk, day, month_of(day), person.site_id, age=band, **columns)
 
 
 def load(people: Collection[int]) -> Iterator[Record]:
-    def read(rows: QuerySet[Any], names: str, owner: str = "patient", **more: Any) -> Any:
+    def read(rows: QuerySet[Any], names: str, owner: str = "patient", /, **more: Any) -> Any:
         found = defaultdict(list)
         theirs = rows.filter(**{f"{owner}__in": people})
         for row in theirs.values(*names.split(), owner=F(owner), **more):
@@ -90,6 +90,6 @@ def load(people: Collection[int]) -> Iterator[Record]:
         ),
         read(Referral.objects.all(), "visit urgency state raised_at attended_on"),
     ]
-    needed = ("site", "clinic", "date_of_birth", "registered_on", "status", "due_on", *_GROUPS)
+    needed = ("site", "date_of_birth", "registered_on", "status", "due_on", *_GROUPS)
     for person in Patient.objects.unmerged().filter(pk__in=people).only(*needed):
         yield Record(person, *(table[person.pk] for table in tables))

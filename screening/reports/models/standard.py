@@ -8,17 +8,20 @@ from django.utils.translation import gettext_lazy as _
 
 from screening.reports.facts.row import LONGEST_WAIT
 
-
-def _percentage(label: object) -> "models.FloatField[float | None, float | None]":
-    limits = [MinValueValidator(0), MaxValueValidator(100)]
-    return models.FloatField(label, null=True, blank=True, validators=limits)  # type: ignore[arg-type]
+_PERCENTAGE = [MinValueValidator(0), MaxValueValidator(100)]
 
 
 class Standard(models.Model):
     measure = models.CharField(max_length=30)
-    least = _percentage(_("Acceptable from (%)"))
-    achievable = _percentage(_("Achievable (%)"))
-    most = _percentage(_("Acceptable up to (%)"))
+    least = models.FloatField(
+        _("Acceptable from (%)"), null=True, blank=True, validators=_PERCENTAGE
+    )
+    achievable = models.FloatField(
+        _("Achievable (%)"), null=True, blank=True, validators=_PERCENTAGE
+    )
+    most = models.FloatField(
+        _("Acceptable up to (%)"), null=True, blank=True, validators=_PERCENTAGE
+    )
     weeks = models.PositiveSmallIntegerField(
         _("Within (weeks)"),
         null=True,

@@ -38,7 +38,7 @@ def people_behind(request: SignedInRequest, key: str) -> HttpResponseBase:
         raise Http404
     part = request.GET.get("part", "") if measure.met is not None else ""
     facts = people.behind(measure, selection, _PARTS.get(part))
-    about = {"measure": key, "period": selection.period.key}
+    about: dict[str, Any] = {"measure": key, "period": selection.period.key}
     if (format := request.GET.get("format")) in FORMATS:
         record(request.user, "statistics.people_exported", **about)
         rows = _rows(measure, facts)
