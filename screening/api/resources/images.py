@@ -5,7 +5,7 @@ from http import HTTPStatus
 from typing import Any
 
 import django_filters
-from django.db.models import Prefetch, QuerySet
+from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -41,6 +41,9 @@ class HoldSerializer(serializers.ModelSerializer[Hold]):
         fields = ["reason", "detail"]
 
 
+_HOLD = HoldSerializer()
+
+
 class ImageSerializer(serializers.ModelSerializer[Photograph]):
     patient_id = serializers.CharField(
         source="visit.patient.identifier",
@@ -50,7 +53,7 @@ class ImageSerializer(serializers.ModelSerializer[Photograph]):
     stated_patient_id = serializers.CharField(source="stated_identifier", allow_blank=True)
     camera = serializers.CharField(source="camera.name", allow_null=True)
     status = serializers.ChoiceField(STATUSES)
-    holds = HoldSerializer(many=True)
+    holds = serializers.SerializerMethodField()
     analysis = serializers.SerializerMethodField()
     layers = serializers.SerializerMethodField()
 
@@ -61,6 +64,11 @@ class ImageSerializer(serializers.ModelSerializer[Photograph]):
             *("camera", "source", "taken_at", "received_at", "file_name", "format", "width"),
             *("height", "sha256", "holds", "set_aside_at", "layers", "analysis"),
         ]
+
+    @extend_schema_field(HoldSerializer(many=True))
+    def get_holds(self, photograph: Photograph) -> Any:
+        holds = photograph.holds.all() if photograph.held else ()
+        return [_HOLD.to_representation(hold) for hold in holds if not hold.resolved_at]
 
     @extend_schema_field({"type": "object", "nullable": True})
     def get_analysis(self, photograph: Photograph) -> Any:
@@ -116,6 +124,13 @@ class ImageFilters(django_filters.FilterSet):
         return images.filter(held=False, state=status)
 
 
+# Programs poll one image many times a second, so only the columns that are shown are fetched.
+_SHOWN = Photograph.objects.select_related("visit__patient", "camera", "analysis").only(
+    *(field.name for field in Photograph._meta.concrete_fields),
+    *("visit__patient__identifier", "camera__name", "analysis__line", "analysis__layers"),
+)
+
+
 @allow(*EVERYONE)
 class Images(mixins.RetrieveModelMixin, Records):
     """Photographs. A held one waits for a person to settle whose it is, and is analysed too."""
@@ -127,12 +142,8 @@ class Images(mixins.RetrieveModelMixin, Records):
     person, look = "patient_pk", "photographs.viewed"
 
     def get_queryset(self) -> QuerySet[Photograph]:
-        return (
-            Photograph.objects.visible_to(self.user)
-            .select_related("visit__patient", "camera", "analysis")
-            .defer("analysis__vessel_pattern")
-            .prefetch_related(Prefetch("holds", Hold.objects.open().order_by("pk")))
-        )
+        images = _SHOWN.visible_to(self.user)
+        return images if self.detail else images.prefetch_related("holds")
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A client that asks for a picture by its media type still gets refusals as JSON."""

@@ -7,8 +7,6 @@ from pathlib import Path
 from stat import S_ISREG
 from typing import NamedTuple
 
-from screening.processing.batches.archives import is_clutter
-
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp", ".temp", "~")
 _GAP_BYTES = 65_536
 
@@ -36,14 +34,10 @@ def scan(root: Path) -> Iterator[tuple[str, Stamp | OSError]]:
     failures: list[OSError] = []
     for folder, folders, names in os.walk(root, onerror=failures.append):
         folders[:] = [name for name in folders if not name.startswith(".")]
-        below = Path(folder).relative_to(root)
+        below = os.path.relpath(folder, root)
         for name in names:
-            path = str(below / name)
-            if (
-                name.startswith((".", "~"))
-                or name.lower().endswith(_UNFINISHED)
-                or is_clutter(path)
-            ):
+            path = name if below == "." else f"{below}/{name}"
+            if name.startswith((".", "~")) or name.lower().endswith(_UNFINISHED):
                 continue
             try:
                 if stamp := stamp_of(f"{folder}/{name}"):

@@ -22,6 +22,7 @@ from screening.integrations.folder import storing
 from screening.integrations.folder.scanning import Stamp, ends_in_a_gap, scan, stamp_of
 from screening.integrations.models import Kind
 from screening.integrations.running import Trouble
+from screening.processing.batches.archives import is_clutter
 from screening.processing.upload import NotStored
 
 logger = logging.getLogger(__name__)
@@ -63,7 +64,11 @@ class Watcher:
         self._check_root()
         self._look()
         now, deadline = self._clock(), time.monotonic() + _TURN
-        due = [(path, entry) for path, entry in self._entries.items() if entry.due_at <= now]
+        due = [
+            (path, entry)
+            for path, entry in self._entries.items()
+            if entry.stage is not Stage.LEFT and entry.due_at <= now
+        ]
         for path, entry in sorted(due, key=lambda pair: (pair[1].bulk, pair[0])):
             if entry.stage is Stage.STORED:
                 self._remove(path, entry)
@@ -127,7 +132,7 @@ class Watcher:
         file = self.root / path
         if stamp_of(file) != entry.stamp:
             return
-        if not (storing.is_zip(path) or may_be_photograph(file)):
+        if is_clutter(path) or not (storing.is_zip(path) or may_be_photograph(file)):
             entry.stage = Stage.LEFT
             return
         if self._clock() < entry.seen_at + PATIENCE and ends_in_a_gap(file, entry.stamp.size):
