@@ -38,7 +38,7 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     )
     if field is None:
         return no_retina
-    outputs = network(square_of(photograph, field))
+    outputs = network(square_of(photograph, field, network.side))
     evidence = Evidence.of(outputs)
     if not quality.is_retina(evidence):
         return no_retina
@@ -60,8 +60,8 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         eye=_eye(evidence),
         centring=marks.centring,
         field_of_view=field,
-        disc=marks.disc and circle_in_original(field, marks.disc, SIDE),
-        fovea=marks.fovea and point_in_original(field, marks.fovea, SIDE),
+        disc=marks.disc and circle_in_original(field, marks.disc, network.side),
+        fovea=marks.fovea and point_in_original(field, marks.fovea, network.side),
         maps=grading.agreeing_maps(outputs.maps, grade, calibration),
     )
     return explained(seen)

@@ -35,7 +35,7 @@ class Outputs:
     """(len(FINDINGS),) logits."""
 
 
-def square_of(photograph: Photograph, field: FieldOfView, side: int = SIDE) -> NDArray[np.uint8]:
+def square_of(photograph: Photograph, field: FieldOfView, side: int) -> NDArray[np.uint8]:
     """The (side, side, 3) RGB square round the field, black from its rim outwards."""
     square = field.crop(photograph.pixels, side, scale=photograph.scale)
     inside = field.mask(photograph.width, photograph.height, side, reach=0.99)

@@ -106,6 +106,7 @@ class Runner:
         maps, _, findings = self._session.get_outputs()
         if (maps.shape[1], findings.shape[1]) != (len(MAPS), len(FINDINGS)):
             raise ModelError("the network's outputs are not the ones this version reads")
+        self.side: int = maps.shape[2]
 
     def __call__(self, square: NDArray[np.uint8]) -> Outputs:
         return Outputs(*(output[0] for output in self._session.run(None, {"pixels": square[None]})))

@@ -18,7 +18,7 @@ from analysis import batch
 from analysis.evaluation.folders import FolderError
 from analysis.learned.evidence import Evidence
 from analysis.learned.grading import scores_of
-from analysis.learned.layout import GRADES, MAPS, SIDE
+from analysis.learned.layout import GRADES, MAPS
 from analysis.learned.model import Calibration, Runner
 from analysis.result import MAP_THRESHOLD
 from analysis.training.cameras import resized, retaken
@@ -117,11 +117,12 @@ def _read(network: Path, take: tuple[Sample, int]) -> Reading:
     if number:
         seed = int.from_bytes(sample.picture_file.stem.encode())
         picture = retaken(picture, np.random.default_rng([seed, number]))
-    outputs = _runner(network)(resized(picture, SIDE))
+    runner = _runner(network)
+    outputs = runner(resized(picture, runner.side))
     histograms = np.zeros((len(MAPS), 2, 256), np.int64)
     for index, name in enumerate(MAPS):
         if name in sample.example.masks:
-            traced = resized(sample.maps()[index], SIDE) >= MAP_THRESHOLD
+            traced = resized(sample.maps()[index], runner.side) >= MAP_THRESHOLD
             levels = outputs.maps[index] + 256 * traced
             histograms[index] = np.bincount(levels.ravel(), minlength=512).reshape(2, 256)
     return Reading(sample, Evidence.of(outputs), histograms)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from tqdm import tqdm
 
 from analysis.learned.landmarks import peak
@@ -64,10 +65,17 @@ def _fill(sample: Sample, outputs: Outputs, maps_file: Path) -> Sample:
     findings[GRADE] += _SECOND_OPINION * (opinion - findings)[GRADE]
     findings = np.where(np.isnan(findings), opinion, findings)
 
-    landmarks = given.landmarks.copy()
-    for point, heat in zip(landmarks, outputs.landmarks, strict=True):
-        x, y, height = peak(heat)
-        if np.isnan(point[0]) and height > 0.35:
-            point[:] = x, y
+    landmarks = np.where(np.isnan(given.landmarks), believable(outputs), given.landmarks)
     labels = Labels(findings, landmarks, np.maximum(given.trust, _TRUST, dtype=np.float32))
     return replace(sample, maps_file=maps_file, labels=labels)
+
+
+def believable(outputs: Outputs) -> NDArray[np.float32]:
+    """The disc and the fovea if they lie as they do in an eye, and otherwise NaN.
+
+    On a new camera the peaks are low but in the right places, so their heights are no guide.
+    """
+    peaks = np.array([peak(heat) for heat in outputs.landmarks], np.float32)
+    across, down = np.abs(peaks[0, :2] - peaks[1, :2])
+    anatomical = 0.24 < np.hypot(across, down) < 0.45 and down < 0.13 and peaks[:, 2].max() > 0.3
+    return peaks[:, :2] if anatomical else np.full_like(peaks[:, :2], np.nan)

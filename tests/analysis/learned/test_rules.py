@@ -18,7 +18,7 @@ PLAIN = [[1, 0, 0, 0, 0, 0]] * 4
 
 def evidence(certainty=(0.9, 0.9), vessel_share=0.08, **chances):
     findings = logit([chances.get(name, 0.001) for name in FINDINGS])
-    landmarks = Landmarks(Circle(800, 500, 70), Point(500, 500), certainty)
+    landmarks = Landmarks(Circle(800, 500, 70), Point(500, 500), certainty, 1024)
     return Evidence(findings, np.zeros(4), landmarks, vessel_share)
 
 
@@ -90,4 +90,6 @@ def test_a_peak_is_found_between_cells():
     [(850, 500, "macula"), (520, 170, "disc"), (950, 880, "other")],
 )
 def test_the_field_is_named_after_what_is_in_its_middle(disc_x, fovea_x, centring):
-    assert Landmarks(Circle(disc_x, 512, 70), Point(fovea_x, 512), (1, 1)).centring == centring
+    assert (
+        Landmarks(Circle(disc_x, 512, 70), Point(fovea_x, 512), (1, 1), 1024).centring == centring
+    )
