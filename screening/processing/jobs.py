@@ -55,6 +55,15 @@ def ring() -> bool:
     return True
 
 
+def someone_waits() -> bool:
+    """Whether a photograph has just come from a camera and has no result yet."""
+    return Job.objects.filter(
+        state__in=[JobState.QUEUED, JobState.RUNNING],
+        priority=Priority.AT_CAMERA,
+        created_at__gt=timezone.now() - LEASE,
+    ).exists()
+
+
 def claim() -> Job | None:
     while candidates := list(_due().order_by("priority", "pk").values_list("pk", flat=True)[:8]):
         for pk in candidates:

@@ -1,6 +1,6 @@
 """A visit as the photographer sees it: a slot for each field of each eye, and what to retake."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from django.conf import settings
 from django.utils.functional import Promise
@@ -71,7 +71,7 @@ class Slot:
 
     field: str
     label: str | Promise
-    shots: list[Shot] = field(default_factory=list)
+    shots: list[Shot]
 
     @property
     def filled(self) -> bool:

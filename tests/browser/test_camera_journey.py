@@ -30,6 +30,16 @@ def choose(page, button, files):
     )
 
 
+def drop_from_disk(page, path):
+    """Only the browser itself can hand a page a folder."""
+    box = page.locator(".drop-zone").bounding_box()
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    chromium = page.context.new_cdp_session(page)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        event = {"type": kind, "x": box["x"] + 20, "y": box["y"] + 20, "data": data}
+        chromium.send("Input.dispatchDragEvent", event)
+
+
 def analysed(page, **said):
     expect(page.get_by_text("Queued")).to_be_visible()
     work(**said)
@@ -83,7 +93,7 @@ def test_a_folder_and_a_zip_over_a_poor_connection(
     (tmp_path / "van" / "0041" / "OD.jpg").write_bytes(retina_bytes(1))
     (tmp_path / "van" / "0014_OS.jpg").write_bytes(retina_bytes(2))
     page.goto("/batches/")
-    page.locator("#folder").set_input_files(tmp_path / "van")
+    drop_from_disk(page, tmp_path / "van")
     expect(page.get_by_text("Nobody at this site has the ID 0014")).to_be_visible()
 
     page.route("**/parts/", lambda route: route.abort(), times=2)
@@ -92,6 +102,7 @@ def test_a_folder_and_a_zip_over_a_poor_connection(
     )
     expect(page.get_by_text("Unpacking day.zip: 0 of 1")).to_be_visible()
     background.advance()
+    expect(page.get_by_text("Ready")).to_have_count(2)
     page.get_by_label("Patient ID: 0014_OS.jpg").fill("0041")
     page.keyboard.press("Tab")
     expect(page.get_by_text("Ready")).to_have_count(3)

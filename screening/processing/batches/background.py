@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError
 from django.utils.translation import gettext as _
 
-from screening.processing import upload
+from screening.processing import jobs, upload
 from screening.processing.batches import archives, closing, parts, proposals, staging
 from screening.processing.models import Archive, Batch, BatchFile, BatchState, FileState
 from screening.processing.upload import NotStored, Refused
@@ -22,6 +22,8 @@ logger = logging.getLogger(__name__)
 
 _TURN = 10  # seconds
 _ROWS_A_TURN = 1000
+_BREATH = 0.02  # seconds between files; SQLite has one writer, and no queue for it
+_GIVE_WAY = 0.5  # the same, while someone at a camera waits for a result
 
 
 def advance(seconds: float = _TURN) -> None:
@@ -77,6 +79,7 @@ def _file(batch: Batch) -> Iterator[bool]:
             raise
         except Exception as error:
             logger.error("%s raised %s, and stays in its batch", row, type(error).__name__)
+        time.sleep(_GIVE_WAY if jobs.someone_waits() else _BREATH)
         yield True
     closing.finish(batch)
 

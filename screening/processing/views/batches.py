@@ -1,5 +1,6 @@
 """Check a batch, correct it, confirm it, and watch it being filed."""
 
+from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
 
@@ -18,6 +19,7 @@ from screening.accounts.access import EVERYONE, SignedInRequest, allow
 from screening.accounts.scoping import scoped
 from screening.audit.log import record_look
 from screening.imaging.models import State
+from screening.patients.keys import fold_identifier
 from screening.patients.models import Eye, Patient
 from screening.processing.batches import closing, parts, staging
 from screening.processing.forms import CameraChoice, ConfirmForm, CorrectionForm
@@ -74,7 +76,7 @@ def batch_page(request: SignedInRequest, pk: int) -> HttpResponse:
         "tab": tab,
         "tabs": [(name, label, context["counts"][name]) for name, (label, _rows) in _TABS.items()],
         "page": page,
-        "rows": [_row(request, row) for row in page],
+        "rows": _entries(request, list(page)),
         "eyes": Eye.choices,
         "undated": closing.undated(batch).count(),
         "dated_long_ago": closing.dated_long_ago(batch).count(),
@@ -102,7 +104,7 @@ def correct(request: SignedInRequest, pk: int) -> HttpResponse:
     errors = [error for errors in form.errors.values() for error in errors]
     if not errors:
         staging.correct(row, **form.cleaned_data)
-    context = {**_row(request, row), "errors": errors}
+    context = {**_entries(request, [row])[0], "errors": errors}
     response = render(request, "processing/batches/finding.html", context)
     response["HX-Trigger"] = "corrected"
     return response
@@ -161,15 +163,29 @@ def _staged(request: SignedInRequest, pk: int, **conditions: Any) -> BatchFile:
     return get_object_or_404(rows, pk=pk, batch__state=BatchState.OPEN, **conditions)
 
 
-def _row(request: SignedInRequest, row: BatchFile) -> dict[str, Any]:
+def _entries(request: SignedInRequest, rows: Sequence[BatchFile]) -> list[dict[str, Any]]:
+    """Each file with the person whom it is, or would be, filed under."""
     register = Patient.objects.visible_to(request.user)
-    if row.photograph:
-        visit = row.photograph.visit
-        patient = visit.patient if visit and request.user.can_see(visit.patient.site_id) else None
-    else:
-        patient = register.identified_by(row.identifier) if row.identifier else None
-    undecided = row.state in _UNDECIDED and row.batch.state == BatchState.OPEN
-    return {"row": row, "patient": patient, "editable": undecided}
+    keys = {fold_identifier(row.identifier) for row in rows}
+    known = {
+        patient.identifier_key: patient for patient in register.filter(identifier_key__in=keys)
+    }
+
+    def person(row: BatchFile) -> Patient | None:
+        if row.photograph:
+            visit = row.photograph.visit
+            return visit.patient if visit and request.user.can_see(visit.patient.site_id) else None
+        found = known.get(fold_identifier(row.identifier))
+        return register.identified_by(row.identifier) if found and found.merged_into_id else found
+
+    return [
+        {
+            "row": row,
+            "patient": person(row),
+            "editable": row.state in _UNDECIDED and row.batch.state == BatchState.OPEN,
+        }
+        for row in rows
+    ]
 
 
 def _progress(batch: Batch) -> dict[str, Any]:

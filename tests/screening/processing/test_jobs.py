@@ -37,6 +37,18 @@ def test_a_task_delivered_twice_gives_one_result(photograph):
     assert analysis.protocol_version
 
 
+def test_the_bell_waits_for_the_commit_and_an_early_worker_loses_nothing(
+    site, django_capture_on_commit_callbacks
+):
+    assert work() == 0
+    with mock.patch("celery.Celery.send_task") as send:
+        with django_capture_on_commit_callbacks(execute=True):
+            arrive(visit=VisitFactory())
+            assert not send.called
+        assert send.called
+    assert work() == 1
+
+
 def test_a_result_is_never_changed(photograph):
     work()
     with pytest.raises(TypeError):
@@ -47,7 +59,9 @@ def test_a_result_is_never_changed(photograph):
 
 def test_someone_at_the_camera_goes_ahead_of_a_batch(site):
     bulk = [arrive(seed, visit=VisitFactory(), bulk=True) for seed in (1, 2)]
+    assert not jobs.someone_waits()
     live = arrive(3, visit=VisitFactory())
+    assert jobs.someone_waits()
     assert [jobs.claim().photograph for _ in range(3)] == [live, *bulk]
 
 
