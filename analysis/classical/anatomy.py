@@ -8,9 +8,10 @@ import numpy as np
 
 from analysis.classical.disc import find_disc
 from analysis.classical.fovea import find_fovea
-from analysis.classical.network import Network
 from analysis.classical.retina import DISC_RADIUS, SIDE, Plane, Retina
-from analysis.classical.vessels import find_vessels
+from analysis.classical.side import find_side
+from analysis.classical.vessels import SURE, find_vessels
+from analysis.classical.weights import AnatomyWeights
 from analysis.result import Centring, Circle, Eye, Point
 
 _SHORTEST_BRANCH = 60  # pixels
@@ -23,18 +24,23 @@ class Anatomy:
     retina: Retina
     vessels: Plane
     disc: Circle | None
-    fovea: Point | None
+    eye: Eye | None = None
+    fovea: Point | None = None
 
     @classmethod
-    def of(cls, retina: Retina, perceptron: Network, disc_judge: Network) -> "Anatomy":
-        vessels = find_vessels(retina, perceptron)
-        disc = find_disc(retina, vessels, disc_judge)
-        return cls(retina, vessels, disc, find_fovea(retina, vessels, disc) if disc else None)
+    def of(cls, retina: Retina, judges: AnatomyWeights) -> "Anatomy":
+        vessels = find_vessels(retina, judges.vessels)
+        disc = find_disc(retina, vessels, judges.disc)
+        if disc is None or (eye := find_side(retina, vessels, disc, judges.side)) is None:
+            return cls(retina, vessels, disc)
+        return cls(retina, vessels, disc, eye, find_fovea(retina, vessels, disc, eye))
 
     @cached_property
     def tree(self) -> Plane:
         """Boolean: the long vessels, without the red lesions that the perceptron also takes."""
-        _, labels, stats, _ = cv2.connectedComponentsWithStats((self.vessels >= 0.5).view(np.uint8))
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(
+            (self.vessels >= SURE).view(np.uint8)
+        )
         is_long = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
         is_long[0] = 0
         return np.asarray((is_long >= _SHORTEST_BRANCH)[labels])
@@ -46,18 +52,11 @@ class Anatomy:
     @cached_property
     def searchable(self) -> Plane:
         """Boolean: the field with the disc cut out."""
-        allowed = (self.retina.depth > 3).view(np.uint8)
+        allowed = (self.retina.depth > 5).view(np.uint8)
         if self.disc:
             centre = round(self.disc.x), round(self.disc.y)
             cv2.circle(allowed, centre, round(1.15 * self.disc.radius), 0, cv2.FILLED)
         return allowed.view(np.bool_)
-
-    @property
-    def eye(self) -> Eye | None:
-        """In an upright photograph of a right eye, the disc lies right of the fovea."""
-        if not (self.disc and self.fovea):
-            return None
-        return "R" if self.disc.x > self.fovea.x else "L"
 
     @property
     def centring(self) -> Centring | None:

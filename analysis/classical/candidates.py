@@ -39,6 +39,7 @@ def describe(anatomy: Anatomy, places: NDArray[np.intp]) -> NDArray[np.float32]:
         np.log(height),
         np.log(height * retina.vessel_contrast),
         *np.arcsinh(_shape(profile)).T,
+        *np.arcsinh(_waves(profile)).T,
         *_colour(anatomy, places, height),
         *_surroundings(anatomy, places, height),
     ]
@@ -63,6 +64,12 @@ def _shape(profile: NDArray[Any]) -> NDArray[Any]:
     lines = (both + np.roll(both, _DIRECTIONS // 2, axis=2)) / 2
     ranked = np.sort(np.concatenate([profile, rays], axis=1), axis=2)[..., _RANKS]
     return np.hstack([*ranked.swapaxes(0, 1), lines.min(axis=2), lines.max(axis=2)])
+
+
+def _waves(profile: NDArray[Any]) -> NDArray[Any]:
+    """How each inner ring varies once, twice and three times round: an end, a line, a fork."""
+    waves = np.abs(np.fft.rfft(profile[:, :6], axis=2)[..., 1:4]) * 4 / _DIRECTIONS
+    return np.hstack([*waves.swapaxes(0, 1)])
 
 
 def _colour(anatomy: Anatomy, places: NDArray[np.intp], height: NDArray[Any]) -> list[Any]:

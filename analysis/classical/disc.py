@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from analysis.classical.cells import CELL, Cells, blurred, trunk_directions
 from analysis.classical.network import Network
 from analysis.classical.retina import (
     DISC_RADIUS,
@@ -21,20 +22,22 @@ from analysis.classical.retina import (
 from analysis.enhancement import local_moments
 from analysis.result import Circle
 
-CELL = 8  # pixels in a cell of the grid that is searched
-
-_LEAST_PROBABILITY = 0.05
+_LEAST_ODDS = -4
 
 
 def find_disc(retina: Retina, vessels: Plane, judge: Network) -> Circle | None:
     """The disc in the retina's pixels, or None if no place looks like one."""
-    signs = disc_signs(retina, vessels)
-    probability = judge.probabilities(signs.reshape(-1, signs.shape[2]))[:, 1]
-    inside = retina.mask[CELL // 2 :: CELL, CELL // 2 :: CELL]
-    _, peak, _, (x, y) = cv2.minMaxLoc(smooth(probability.reshape(inside.shape) * inside, 1.5))
-    if peak < _LEAST_PROBABILITY:
+    _, peak, _, (x, y) = cv2.minMaxLoc(disc_odds(retina, disc_signs(retina, vessels), judge))
+    if peak < _LEAST_ODDS:
         return None
-    return _fit_outline(retina, (x + 0.5) * CELL, (y + 0.5) * CELL)
+    return _fit_outline(retina, (x + 0.5) * CELL - 0.5, (y + 0.5) * CELL - 0.5)
+
+
+def disc_odds(retina: Retina, signs: NDArray[np.float32], judge: Network) -> Cells:
+    """The log odds that each cell is the disc's centre."""
+    chances = np.log(judge.probabilities(signs.reshape(-1, signs.shape[2])) + 1e-8)
+    odds = (chances[:, 1] - chances[:, 0]).reshape(signs.shape[:2])
+    return np.where(shrunk(retina.depth, CELL) > CELL, smooth(odds, 1), -20)
 
 
 def disc_signs(retina: Retina, vessels: Plane) -> NDArray[np.float32]:
@@ -44,7 +47,7 @@ def disc_signs(retina: Retina, vessels: Plane) -> NDArray[np.float32]:
     variance = averaged_variance(intensity / smooth(intensity, 40))
     signs = [np.log(variance + 1e-4), variance / (variance.max() + 1e-6)]
     for channel in cv2.split(np.log(shrunk(colour, CELL))):
-        inner, middle, outer = (_blur(channel, sigma, sigma) for sigma in (2, 4, 9))
+        inner, middle, outer = (blurred(channel, sigma, sigma) for sigma in (2, 4, 9))
         spread = np.std(inner - outer) + 0.01
         signs += [np.arcsinh((inner - middle) / spread), np.arcsinh((middle - outer) / spread)]
     return np.dstack(signs + _vessel_signs(retina, vessels)).astype(np.float32)
@@ -58,15 +61,12 @@ def averaged_variance(intensity: Plane) -> NDArray[Any]:
 
 def _vessel_signs(retina: Retina, vessels: Plane) -> list[NDArray[Any]]:
     """How much thick vessel is near, how upright it is, and how much of it points this way."""
-    trunks = smooth(shrunk(vessels * np.clip(-retina.green, 0, 2), 2), 1.2)
-    dx, dy = cv2.Sobel(trunks, -1, 1, 0), cv2.Sobel(trunks, -1, 0, 1)
-    tensor = [shrunk(part, CELL // 2) for part in (dx**2 + dy**2, dx**2 - dy**2, 2 * dx * dy)]
-    amount, upright, slanted = (part / (tensor[0].mean() + 1e-6) for part in tensor)
+    amount, upright, slanted = trunk_directions(retina, vessels)
     inside = shrunk(retina.mask.astype(np.float32), CELL)
     signs = []
     for across, down in ((2, 2), (3, 8), (7, 7)):
-        shown = _blur(inside, across, down) + 0.05
-        signs += [_blur(part, across, down) / shown for part in (amount, upright)]
+        shown = blurred(inside, across, down) + 0.05
+        signs += [blurred(part, across, down) / shown for part in (amount, upright)]
     for reach in (5, 12):
         cosine, sine = _radial_kernels(reach)
         signs.append(_filtered(upright, cosine) + _filtered(slanted, sine))
@@ -102,7 +102,3 @@ def _fit_outline(retina: Retina, x: float, y: float) -> Circle:
 
 def _filtered(cells: NDArray[Any], kernel: NDArray[Any]) -> NDArray[Any]:
     return cv2.filter2D(cells, -1, kernel, borderType=cv2.BORDER_CONSTANT)
-
-
-def _blur(cells: NDArray[Any], across: float, down: float) -> NDArray[Any]:
-    return cv2.GaussianBlur(cells, (0, 0), across, sigmaY=down, borderType=cv2.BORDER_REPLICATE)

@@ -9,18 +9,18 @@ from numpy.typing import NDArray
 
 from analysis.classical.anatomy import Anatomy
 from analysis.classical.lesions import classify, evidence, find_candidates, lesion_maps
-from analysis.classical.quality import LEAST_QUALITY, Measures
+from analysis.classical.quality import LEAST_QUALITY, Measures, score_needed
 from analysis.classical.retina import SIDE, Plane, Retina
 from analysis.classical.weights import Weights, load_weights
 from analysis.field_of_view import FieldOfView, find_field_of_view
 from analysis.reading import Photograph
 from analysis.result import MAP_THRESHOLD, Analysis, Modality, QualityProblem, Verdict
 from analysis.signs import circle_in_original, explained, point_in_original
+from analysis.wording import _
 
 MIN_SIDE = SIDE
 
 _LEAST_DIAMETER = 350  # pixels across the field
-_PLAINLY_REFERABLE = 0.95  # a score that counts even in a poor photograph
 
 
 def check(model: Path | None = None) -> None:
@@ -43,8 +43,8 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         field_of_view=field,
     )
     if field is None:
-        return replace(not_retina, reasons=("no field of view found: the picture is blank",))
-    anatomy = Anatomy.of(Retina.of(photograph, field), weights.vessels, weights.disc)
+        return replace(not_retina, reasons=(_("no field of view found: the picture is blank"),))
+    anatomy = Anatomy.of(Retina.of(photograph, field), weights)
     quality = _quality(anatomy, field)
     problems = tuple(problem for problem, score in quality.items() if score < LEAST_QUALITY)
     if QualityProblem.NOT_RETINA in problems:
@@ -64,8 +64,6 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
 
 def _quality(anatomy: Anatomy, field: FieldOfView) -> dict[QualityProblem, float]:
     scores = Measures.of(anatomy).scores
-    if anatomy.disc is None:
-        scores[QualityProblem.NO_DISC] = 0.25
     if 2 * field.radius < _LEAST_DIAMETER:
         scores[QualityProblem.TOO_SMALL] = field.radius / _LEAST_DIAMETER
     return scores
@@ -81,11 +79,10 @@ def _graded(seen: Analysis, anatomy: Anatomy, field: FieldOfView, weights: Weigh
             for network in (weights.retinopathy, weights.referable, weights.proliferative)
         ]
     ).tolist()
-    if seen.quality_problems:
-        plain = anatomy.disc is not None and referable >= _PLAINLY_REFERABLE
-        verdict = Verdict.ABNORMAL if plain else Verdict.UNKNOWN
+    if retinopathy >= score_needed(weights.threshold, seen.quality_score):
+        verdict = Verdict.ABNORMAL
     else:
-        verdict = Verdict.ABNORMAL if retinopathy >= weights.threshold else Verdict.NORMAL
+        verdict = Verdict.UNKNOWN if seen.quality_problems else Verdict.NORMAL
     maps = _agreeing(lesion_maps(anatomy.retina, candidates, probabilities), verdict)
     graded = replace(
         seen,

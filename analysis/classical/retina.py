@@ -16,10 +16,11 @@ Plane = NDArray[Any]  # (SIDE, SIDE), float32 unless said otherwise
 
 SIDE = 640
 DISC_RADIUS = 0.075 * SIDE  # typical of a 45° field
+DARK_OFFSET = 8  # grey levels, so that dividing by a dark background does not amplify noise
 
+_ORIENTATIONS = 12
 _PAPER_SIDE = 570
-_RIM = 5
-_DARK_OFFSET = 8  # grey levels, so that dividing by a dark background does not amplify noise
+_RIM = 3
 _BACKGROUND_WINDOW = 68
 
 
@@ -43,21 +44,33 @@ def disk(radius: int) -> NDArray[Any]:
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
+def line_steps(reach: int) -> NDArray[Any]:
+    """(orientations, 2, steps): the rows and columns of lines through a square's centre."""
+    angles = np.linspace(0, np.pi, _ORIENTATIONS, endpoint=False)
+    directions = np.column_stack([np.sin(angles), np.cos(angles)])
+    return np.round(directions[..., None] * np.arange(-reach, reach + 1)).astype(int) + reach
+
+
 @dataclass(frozen=True, eq=False)
 class Retina:
-    """`colour` is (SIDE, SIDE, 3) uint8 RGB, continued smoothly outside the boolean `mask`."""
+    """`colour` is (SIDE, SIDE, 3) uint8 RGB, continued smoothly outside the boolean `mask`.
+
+    `cover` is the share of the pictured field that is not black.
+    """
 
     colour: NDArray[np.uint8]
     mask: NDArray[np.bool_]
+    cover: float
 
     @classmethod
     def of(cls, photograph: Photograph, field: FieldOfView) -> "Retina":
         square = field.crop(photograph.pixels, SIDE, scale=photograph.scale)
         shown = field.mask(photograph.width, photograph.height, SIDE)
         mask = _without_rim(shown & ~_blacked_out(square, shown))
+        cover = np.count_nonzero(mask) / max(1, np.count_nonzero(shown))
         if not mask[::4, ::4].any():
             mask = np.ones_like(shown)
-        return cls(extend_beyond(square, mask), mask)
+        return cls(extend_beyond(square, mask), mask, float(cover))
 
     def sample(self, plane: Plane) -> NDArray[Any]:
         """An even sample of the pixels inside the field, for statistics."""
@@ -74,7 +87,7 @@ class Retina:
     @cached_property
     def contrast(self) -> tuple[Plane, ...]:
         """Red, green and blue as shares above (+) or below (−) their own local background."""
-        relative = (self.colour - self.background) / (self.background + _DARK_OFFSET)
+        relative = (self.colour - self.background) / (self.background + DARK_OFFSET)
         return tuple(cv2.split(smooth(relative, 0.7)))
 
     @cached_property

@@ -7,10 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.classical.network import Network
-from analysis.classical.retina import Plane, Retina, paper_pixels, smooth
+from analysis.classical.retina import (
+    DARK_OFFSET,
+    SIDE,
+    Plane,
+    Retina,
+    line_steps,
+    paper_pixels,
+    smooth,
+)
 from analysis.enhancement import local_moments
 
-_RIDGE_SCALES = (1.0, 2.2)
+_REACH = 7  # pixels each way along a line
+SURE = 0.6  # later steps ask more of a vessel than the map does
 _SMALLEST_ISLAND = 40  # pixels
 
 
@@ -26,7 +35,7 @@ def find_vessels(retina: Retina, perceptron: Network) -> Plane:
 def perceptron_inputs(retina: Retina) -> list[Plane]:
     """Value, local mean and local deviation of the first principal component and of the edges."""
     inputs = []
-    for plane in (first_principal_component(retina), _ridge_strength(retina)):
+    for plane in (first_principal_component(retina), line_strength(retina)):
         mean, variance = local_moments(plane, paper_pixels(10))
         inputs += [plane, mean, np.sqrt(variance)]
     return inputs
@@ -50,18 +59,21 @@ def remove_islands(probability: Plane) -> Plane:
     return np.where(is_island[labels], 0.4 * probability, probability)
 
 
-def _ridge_strength(retina: Retina) -> Plane:
-    """How sharply green curves upwards across a line and not along it.
+def line_strength(retina: Retina) -> Plane:
+    """How much darker than its sides is the darkest short line through each pixel.
 
     This stands in for the paper's edge gradient, which is zero on a vessel's centre line and as
     strong at the edge of a bright lesion as at a vessel's.
     """
-    green = np.minimum(retina.green, 0.3)  # or the gaps between exudates would be ridges
-    strengths = []
-    for sigma in _RIDGE_SCALES:
-        plane = smooth(green, sigma)
-        xx, yy, xy = (cv2.Sobel(plane, -1, *order) for order in ((2, 0), (0, 2), (1, 1)))
-        mean, spread = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
-        strengths.append((mean + spread - np.abs(mean - spread) / 2) * sigma**1.5)
-    ridge = np.maximum(*strengths)
-    return np.asarray(ridge / max(0.05, float(np.percentile(np.abs(retina.sample(ridge)), 95))))
+    light = retina.background[..., 1]
+    green = (retina.colour[..., 1] - light) / ((light + DARK_OFFSET) * retina.vessel_contrast)
+    green = np.clip(green, -6, 0.4)  # or the gaps between exudates would be lines
+    dip = np.pad((256 * (smooth(green, 2.8) - smooth(green, 0.45))).astype(np.int16), _REACH)
+    darkest = np.full((SIDE, SIDE), -(2**15), np.int16)
+    for rows, columns in line_steps(_REACH):
+        total = np.zeros_like(darkest)
+        for top, left in zip(rows, columns, strict=True):
+            total += dip[top : top + SIDE, left : left + SIDE]
+        np.maximum(darkest, total, out=darkest)
+    low, middle, high = np.percentile(retina.sample(darkest), [40, 50, 85]).tolist()
+    return np.arcsinh((darkest - np.float32(middle)) / (high - low + 4))

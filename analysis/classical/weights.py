@@ -16,11 +16,16 @@ SHIPPED = Path(__file__).with_name("classical.npz")
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
-    """The last three turn lesion evidence into scores; `threshold` is on `retinopathy`."""
-
+class AnatomyWeights:
     vessels: Network
     disc: Network
+    side: Network
+
+
+@dataclass(frozen=True, eq=False)
+class Weights(AnatomyWeights):
+    """The last three turn lesion evidence into scores; `threshold` is on `retinopathy`."""
+
     red_lesions: Network
     bright_lesions: Network
     retinopathy: Network

@@ -12,6 +12,8 @@ from sklearn.neural_network import MLPClassifier
 
 from analysis.classical.network import Network
 
+Labelled = tuple[NDArray[Any], NDArray[Any]]  # rows and their classes
+
 
 class TrainingError(ValueError):
     """The folders lack something that training needs. The message says what."""

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from analysis.classical.lesions import FAMILIES, classify, evidence
 from analysis.classical.network import Network
+from analysis.classical.quality import LEAST_QUALITY, score_needed
 from analysis.training.classical.fitting import TrainingError, fit_logistic
 from analysis.training.classical.lesions import Eye, train_classifier
 
@@ -39,8 +40,8 @@ def train_scores(eyes: Sequence[Eye]) -> Scoring:
     clues = out_of_fold_evidence(eyes, graded)
     networks = {name: fit_logistic(clues, grades >= least, 30) for name, least in _GRADES.items()}
     scores = networks["retinopathy"].probabilities(clues)[:, 1]
-    readable = np.array([eye.readable for eye in graded])
-    return Scoring(networks, *_operating_point(scores, grades > 0, readable))
+    quality = np.array([eye.quality for eye in graded])
+    return Scoring(networks, *_operating_point(scores, grades > 0, quality))
 
 
 def out_of_fold_evidence(eyes: Sequence[Eye], graded: Sequence[Eye]) -> NDArray[np.float32]:
@@ -57,11 +58,11 @@ def _fold(eye: Eye) -> int:
 
 
 def _operating_point(
-    scores: NDArray[Any], diseased: NDArray[Any], readable: NDArray[Any]
+    scores: NDArray[Any], diseased: NDArray[Any], quality: NDArray[Any]
 ) -> tuple[float, float, float]:
     """The threshold that beats the paper's two figures by the widest margin in both."""
     thresholds = np.linspace(0.02, 0.98, 193)[:, None]
-    sensitivity = ((scores >= thresholds) & readable)[:, diseased].mean(axis=1)
-    specificity = ((scores < thresholds) & readable)[:, ~diseased].mean(axis=1)
+    sensitivity = (scores >= score_needed(thresholds, quality))[:, diseased].mean(axis=1)
+    specificity = ((scores < thresholds) & (quality >= LEAST_QUALITY))[:, ~diseased].mean(axis=1)
     best = np.minimum(sensitivity - PAPER_SENSITIVITY, specificity - PAPER_SPECIFICITY).argmax()
     return float(thresholds[best, 0]), float(sensitivity[best]), float(specificity[best])

@@ -55,20 +55,34 @@ class Seen:
         return self.field.crop(levels, SIDE, scale=self.width / mask.shape[1]) / np.float32(255)
 
 
+def thinned(examples: list[Example], most: int) -> list[Example]:
+    """A scattered sample, the same every time."""
+    return [examples[index] for index in np.random.default_rng(0).permutation(len(examples))[:most]]
+
+
 def _by_another_camera(
     photograph: Photograph, field: FieldOfView, random: np.random.Generator
 ) -> Photograph:
-    """Fewer pixels, other colours, haze, noise and compression. Nothing moves."""
+    """Fewer pixels, other colours, haze, uneven light, noise and compression. Nothing moves."""
     shrink = min(1.0, random.uniform(440, 800) * photograph.scale / (2 * field.radius))
     method = random.choice([cv2.INTER_AREA, cv2.INTER_LINEAR])
     small = cv2.resize(photograph.pixels, None, fx=shrink, fy=shrink, interpolation=method)
     light: NDArray[np.float32] = cv2.GaussianBlur(small, (0, 0), random.uniform(0.2, 0.8)) / 255
     light = light ** random.uniform(0.75, 1.25) * random.uniform((0.7, 0.7, 0.5), (1.2, 1.3, 1.5))
     haze = cv2.blur(light[..., :2].mean(axis=2), (15, 15))[..., None]
-    light += haze * random.uniform(0, 0.5) * random.uniform(0.6, 1, 3)
+    light += haze * _unevenly(light, random) * random.uniform(0, 0.5) * random.uniform(0.6, 1, 3)
+    light *= _unevenly(light, random) ** random.uniform(0, 0.7) / 1.15
     light += random.normal(0, random.uniform(0, 0.008), light.shape[:2])[..., None]
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(70, 98))]
     bgr = (255 * light[..., ::-1]).clip(0, 255).astype(np.uint8)
     pixels = cv2.imdecode(cv2.imencode(".jpg", bgr, quality)[1], cv2.IMREAD_COLOR_RGB)
     scale = photograph.scale / shrink
     return Photograph(np.asarray(pixels), photograph.width, photograph.height, scale)
+
+
+def _unevenly(picture: NDArray[np.float32], random: np.random.Generator) -> NDArray[np.float32]:
+    """A smooth (H, W, 1) gain round 1."""
+    coarse = random.normal(0, 0.5, (4, 5)).astype(np.float32)
+    return np.exp(cv2.resize(coarse, picture.shape[1::-1], interpolation=cv2.INTER_CUBIC))[
+        ..., None
+    ]
