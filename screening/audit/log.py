@@ -70,9 +70,9 @@ def record_looks(
         ).values_list("patient_pk", "user_id", "detail")
         reader = user.pk if user else None
         seen = {pk for pk, by, said in recent if (by, said) == (reader, plain)}
-        Entry.objects.bulk_create(
-            _signed(user, action, pk, None, plain, is_look=True) for pk in some if pk not in seen
-        )
+        new = (pk for pk in some if pk not in seen)
+        # A list, since an empty generator would still take SQLite's write lock.
+        Entry.objects.bulk_create([_signed(user, action, pk, None, plain, True) for pk in new])
 
 
 def record_many(

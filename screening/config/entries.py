@@ -17,7 +17,7 @@ class Link(NamedTuple):
 class Duty(NamedTuple):
     """An idempotent function that the sweeper calls every so many seconds.
 
-    Slow duties share a second thread, so a stalled mail server cannot delay the job sweep.
+    A slow duty has a thread to itself, so a stalled mail server can delay nothing else.
     """
 
     path: str

@@ -18,6 +18,8 @@ from screening.service.models import Heartbeat
 logger = logging.getLogger(__name__)
 
 _RETRY_SECONDS = 30
+_SETTLING_SECONDS = 10
+_GRACE_SECONDS = 3
 
 
 class Rota:
@@ -36,6 +38,8 @@ class Rota:
     def work_until(self, stop: threading.Event) -> None:
         while self._due and not stop.wait(max(0, min(self._due.values()) - self._clock())):
             self.do_what_is_due()
+            if min(self._due.values()) - self._clock() > heartbeats.EVERY_SECONDS:
+                connection.close()  # PostgreSQL has few, and there are many threads.
         connection.close()
 
 
@@ -44,16 +48,25 @@ def run() -> None:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    slow = Rota(duty for duty in settings.DUTIES if duty.slow)
-    # After the first quick round, so that slow duties do not compete with starting up.
-    errands = threading.Timer(5, slow.work_until, [stop])
-    errands.daemon = True
-    errands.start()
+    errands = [
+        threading.Thread(target=_alone, args=(duty, stop), daemon=True)
+        for duty in settings.DUTIES
+        if duty.slow
+    ]
+    for errand in errands:
+        errand.start()
     quick = [duty for duty in settings.DUTIES if not duty.slow]
     Rota([Duty(f"{__name__}.beat", heartbeats.EVERY_SECONDS), *quick]).work_until(stop)
     heartbeats.withdraw(os.getpid())
-    errands.cancel()
-    errands.join(timeout=3)
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for errand in errands:
+        errand.join(max(0, deadline - time.monotonic()))
+
+
+def _alone(duty: Duty, stop: threading.Event) -> None:
+    """A seldom duty waits a little at first, so as not to compete with starting up."""
+    stop.wait(min(duty.seconds, _SETTLING_SECONDS))
+    Rota([duty]).work_until(stop)
 
 
 def beat() -> None:

@@ -31,11 +31,12 @@ PUBLIC = {
     "mfa_authenticate",
     "openid_connect_callback",
     "openid_connect_login",
+    "operations:metrics",
     "set_language",
 }
 # Stated here as well as on the views, so that loosening one takes two decisions.
 AT_MOST = {
-    r"users/(?!.*tokens)|sites/|admin/": {Role.ADMIN},
+    r"users/(?!.*tokens)|sites/|admin/|status/|models/|retention/|patients/.*/erase/": {Role.ADMIN},
     r"review/(slots|workstation)/|review/.*/correct/": {Role.OPHTHALMOLOGIST},
     r"audit/|autonomy/|letters/|research-export/|patients/(im|ex)port/": {
         Role.COORDINATOR,
@@ -60,7 +61,7 @@ class Visitor:
     """Uses a session for pages and a token for the API. Whatever it changes is undone."""
 
     def __init__(self, user=None):
-        self.user, self.client, self.token = user, Client(), {}
+        self.user, self.client, self.token = user, Client(raise_request_exception=False), {}
         if user:
             self.client.force_login(user)
             self.token = {"Authorization": f"Token {tokens.issue(user, 'walk')}"}

@@ -6,7 +6,7 @@ from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from screening.audit import chain, guard
-from screening.audit.log import record, record_look, record_many
+from screening.audit.log import record, record_look, record_looks, record_many
 from screening.audit.models import Entry
 
 
@@ -80,3 +80,13 @@ def test_repeated_looks_count_once_for_five_minutes(uploader):
         record_look(uploader, "patient.viewed", patient=1)
     looks = Entry.objects.filter(is_look=True).order_by("pk")
     assert [look.patient_pk for look in looks] == [1, 2, 1]
+
+
+def test_a_list_seen_again_adds_only_its_new_people(coordinator, admin, django_assert_num_queries):
+    record_looks(coordinator, "list.viewed", [1, 2, 2])
+    with django_assert_num_queries(1):
+        record_looks(coordinator, "list.viewed", [1, 2])
+    record_looks(coordinator, "list.viewed", [2, 3])
+    record_looks(admin, "list.viewed", [1])
+    looks = Entry.objects.filter(is_look=True).order_by("pk").values_list("user", "patient_pk")
+    assert list(looks) == [*((coordinator.pk, pk) for pk in (1, 2, 3)), (admin.pk, 1)]
