@@ -40,7 +40,7 @@ class ResultSerializer(serializers.Serializer[Any]):
     patient_id = serializers.CharField(source="patient.identifier")
     visit = serializers.IntegerField(source="outcome.visit_id")
     seen_on = serializers.DateField(source="outcome.seen_on")
-    source = _one_of(results.SOURCES, source="outcome.source")
+    source: Any = _one_of(results.SOURCES, source="outcome.source")
     changed_at = serializers.DateTimeField()
     amends = serializers.IntegerField(source="outcome.amends_id", allow_null=True)
     action = _one_of(Action, source="standing.action", allow_null=True)

@@ -9,9 +9,13 @@ from django.core.files.base import ContentFile
 from django.db import connection
 from django.utils.translation import gettext as _
 from pydicom import Dataset, config, uid
-from pynetdicom import AE, _config, evt, sop_class
+from pynetdicom import AE, _config, evt
 from pynetdicom.association import Association
 from pynetdicom.events import Event
+from pynetdicom.sop_class import (  # type: ignore[attr-defined]
+    ModalityWorklistInformationFind,
+    Verification,
+)
 from pynetdicom.transport import ThreadedAssociationServer
 
 from analysis.reading import MAX_BYTES, Refusal, UnreadableError
@@ -79,8 +83,8 @@ def _entity(title: str) -> AE:
     entity = AE(title)
     entity.maximum_pdu_size = 2**20
     entity.maximum_associations = 20
-    entity.add_supported_context(sop_class.Verification)
-    entity.add_supported_context(sop_class.ModalityWorklistInformationFind)
+    entity.add_supported_context(Verification)
+    entity.add_supported_context(ModalityWorklistInformationFind)
     for kind in PHOTOGRAPH_CLASSES:
         entity.add_supported_context(kind, TRANSFER_SYNTAXES)
     return entity
@@ -91,8 +95,8 @@ def _admit(event: Event) -> None:
     association, rejection = event.assoc, _TRY_LATER
     try:
         with _database():
-            request, address = association.requestor.primitive, association.requestor.address
-            sender = senders.Sender.at(request.calling_ae_title, address)
+            request: Any = association.requestor.primitive
+            sender = senders.Sender.at(request.calling_ae_title, association.requestor.address)
             if request.called_ae_title.strip().upper() != association.ae.ae_title.upper():
                 rejection = _NOT_OUR_TITLE
                 sender.turn_away(
@@ -133,7 +137,7 @@ class Session:
 
     def _store(self, event: Event) -> Dataset:
         self._bytes, self._stored = 0, self._stored + 1
-        name = f"{event.request.AffectedSOPInstanceUID}.dcm"
+        name = f"{event.file_meta.MediaStorageSOPInstanceUID}.dcm"
         try:
             with _database():
                 return self._accept(ContentFile(event.encoded_dataset(), name), name)

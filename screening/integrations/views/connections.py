@@ -62,6 +62,19 @@ def send_again(request: SignedInRequest) -> HttpResponse:
 
 
 @allow(*MANAGERS)
+@require_POST
+@transaction.atomic
+def told_otherwise(request: SignedInRequest) -> HttpResponse:
+    """For a person whom the record system will never hold."""
+    failed = Dispatch.objects.visible_to(request.user).filter(state=Delivery.FAILED)
+    for dispatch in failed.filter(pk__in=_keys(request, "dispatch")).select_related("outcome"):
+        dispatch.state, outcome = Delivery.CANCELLED, dispatch.outcome
+        dispatch.save(update_fields=["state"])
+        record(request.user, "result.told_otherwise", patient=outcome.patient_id, target=outcome)
+    return redirect("integrations:connections")
+
+
+@allow(*MANAGERS)
 def send_earlier(request: SignedInRequest) -> HttpResponse:
     form = EarlierResultsForm(request.POST or None)
     if not Connection.objects.filter(kind=Kind.FHIR).exists():
@@ -86,7 +99,7 @@ def send_earlier(request: SignedInRequest) -> HttpResponse:
 @transaction.atomic
 def dismiss(request: SignedInRequest) -> HttpResponse:
     """Only the rows that were on the page, so that none goes unseen."""
-    shown = [pk for pk in request.POST.getlist("shown") if pk.isdecimal() and len(pk) < 18]
+    shown = _keys(request, "shown")
     count = Turnaway.objects.visible_to(request.user).filter(pk__in=shown).delete()[0]
     record(request.user, "turnaways.dismissed", count=count)
     return redirect("integrations:connections")
@@ -113,6 +126,10 @@ def notice(request: SignedInRequest, user: User) -> str:
         "turned_away": Turnaway.objects.visible_to(user).count(),
     }
     return render_to_string("integrations/notice.html", context) if any(context.values()) else ""
+
+
+def _keys(request: SignedInRequest, name: str) -> list[str]:
+    return [key for key in request.POST.getlist(name) if key.isdecimal() and len(key) < 18]
 
 
 def _say_queued(request: SignedInRequest, count: int) -> None:

@@ -213,6 +213,19 @@ def test_after_the_last_attempt_a_person_sends_it_again(
     assert Dispatch.objects.get().state == "sent"
 
 
+def test_a_failure_passed_on_another_way_stays_closed(
+    record_system, push, visit, coordinator, outsider, client_for
+):
+    record_system.answers = [(422, {})]
+    for user, state in ((outsider, "failed"), (coordinator, "cancelled")):
+        push()
+        client_for(user).post(
+            "/connections/told-otherwise/", {"dispatch": Dispatch.objects.get().pk}
+        )
+        push()
+        assert Dispatch.objects.get().state == state
+
+
 def test_results_decided_while_the_sender_was_down_are_sent(record_system, push, visit):
     with time_machine.travel(timezone.now() + timedelta(days=30)):
         push()
