@@ -6,13 +6,13 @@ from pathlib import Path
 from analysis.field_of_view import find_field_of_view
 from analysis.learned import grading, quality
 from analysis.learned.evidence import Evidence
-from analysis.learned.layout import SIDE, square_of
+from analysis.learned.layout import FULL_SIDE, square_of
 from analysis.learned.model import loaded
 from analysis.reading import Photograph
 from analysis.result import Analysis, Eye, Modality, QualityProblem, Verdict
 from analysis.signs import circle_in_original, explained, point_in_original
 
-MIN_SIDE = SIDE
+MIN_SIDE = FULL_SIDE
 
 _SURE_OF_EYE = 0.9
 

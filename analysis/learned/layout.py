@@ -10,12 +10,11 @@ from analysis.field_of_view import FieldOfView
 from analysis.reading import Photograph
 from analysis.result import LESION_KINDS
 
-SIDE = 1024
-"""Pixels across the field of view. A microaneurysm is three to eight of them."""
+FULL_SIDE = 1024
+"""The most pixels across the field that a network takes. A microaneurysm is three to eight."""
 
 MAPS = (*LESION_KINDS, "vessels", "optic_disc")
 LANDMARKS = ("disc", "fovea")
-LANDMARK_SIDE = SIDE // 16
 
 GRADES = ("grade_1", "grade_2", "grade_3", "grade_4")
 """Each is "this ICDR grade or worse"."""
@@ -28,9 +27,9 @@ class Outputs:
     """The network's uncalibrated answer for one square."""
 
     maps: NDArray[np.uint8]
-    """(len(MAPS), SIDE, SIDE) probabilities times 255."""
+    """(len(MAPS), side, side) probabilities times 255."""
     landmarks: NDArray[np.float32]
-    """(len(LANDMARKS), LANDMARK_SIDE, LANDMARK_SIDE) heat maps from 0 to 1."""
+    """(len(LANDMARKS), side / 16, side / 16) heat maps from 0 to 1."""
     findings: NDArray[np.float32]
     """(len(FINDINGS),) logits."""
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.learned.layout import SIDE
+from analysis.learned.layout import FULL_SIDE
 
 Picture = NDArray[Any]
 
@@ -108,10 +108,10 @@ def recorded(picture: Picture, rng: Generator) -> Picture:
     """Another lens, sensor, sharpening and JPEG quality."""
     optics = rng.random()
     if optics < 0.3:
-        picture = blurred(picture, rng.uniform(0.4, 1.7) / SIDE)
+        picture = blurred(picture, rng.uniform(0.4, 1.7) / FULL_SIDE)
     elif optics < 0.5:
         amount = rng.uniform(0.3, 1.5)
-        soft = blurred(picture, rng.uniform(1, 2.8) / SIDE)
+        soft = blurred(picture, rng.uniform(1, 2.8) / FULL_SIDE)
         picture = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
     if rng.random() < 0.5:
         top, left = rng.integers(0, 256, 2)
@@ -128,7 +128,7 @@ def recorded(picture: Picture, rng: Generator) -> Picture:
 def retaken(picture: Picture, rng: Generator) -> Picture:
     """Every change at once, within the same field."""
     inside = picture.any(axis=2, keepdims=True)
-    side = min(len(picture), round(SIDE * rng.uniform(0.45, 1)))
+    side = min(len(picture), round(FULL_SIDE * rng.uniform(0.45, 1)))
     altered = recorded(relit(recoloured(dusty(resized(picture, side), rng), rng), rng), rng)
     return resized(altered, len(picture)) * inside
 
@@ -136,7 +136,9 @@ def retaken(picture: Picture, rng: Generator) -> Picture:
 @cache
 def _noise(coarse: bool) -> Picture:
     """Mean 128 and deviation 32, made once because drawing it is slower than all the rest."""
-    noise = np.random.default_rng(0).standard_normal((SIDE + 256, SIDE + 256, 3), np.float32)
+    noise = np.random.default_rng(0).standard_normal(
+        (FULL_SIDE + 256, FULL_SIDE + 256, 3), np.float32
+    )
     if coarse:
         noise = cv2.GaussianBlur(noise, (0, 0), 0.9)
     return np.clip(128 + 32 * noise / noise.std(), 0, 255).astype(np.uint8)

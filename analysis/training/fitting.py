@@ -37,8 +37,9 @@ def half_precision() -> torch.autocast:
     return torch.autocast(DEVICE.type, torch.bfloat16)
 
 
-def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network:
-    """The network after `course.steps` steps, carrying on from `checkpoint` if there is one."""
+def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int, until: int = 0) -> Network:
+    """The network at step `until` or the course's end, carrying on from any `checkpoint`."""
+    last = until or course.steps
     torch.manual_seed(views.seed)
     torch.backends.cudnn.benchmark = True
     network = Network(course.backbone, width=course.width, pretrained=not checkpoint.exists())
@@ -48,17 +49,17 @@ def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network
     loader: Any = DataLoader(
         views,
         batch_size=course.batch,
-        sampler=range(done * course.batch, course.steps * course.batch),
+        sampler=range(done * course.batch, last * course.batch),
         num_workers=jobs - 1,
         pin_memory=DEVICE.type == "cuda",
         worker_init_fn=_one_thread,
     )
-    progress = tqdm(loader, course.backbone, initial=done, total=course.steps, mininterval=1)
+    progress = tqdm(loader, course.backbone, initial=done, total=last, mininterval=1)
     forward, objective = _compiled(network, course), _compiled(losses, course)
     saved = time.monotonic()
     for step, batch in enumerate(progress, done + 1):
         for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * _schedule(step / course.steps)
+            group["lr"] = group["peak"] * _schedule((step - 0.5) / course.steps)
         batch = {name: part.to(DEVICE, non_blocking=True) for name, part in batch.items()}
         torch.manual_seed(views.seed + step)
         with half_precision():
@@ -70,7 +71,7 @@ def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int) -> Network
         optimiser.step()
         if step % 50 == 0:
             progress.set_postfix({name: term.item() for name, term in terms.items()}, refresh=False)
-        if step == course.steps or time.monotonic() - saved > _SAVE_EVERY:
+        if step == last or time.monotonic() - saved > _SAVE_EVERY:
             _save(checkpoint, network, optimiser, step)
             saved = time.monotonic()
     return network.eval()

@@ -6,11 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from analysis.learned.layout import FINDINGS, GRADES, LANDMARK_SIDE
+from analysis.learned.layout import FINDINGS, GRADES
 from analysis.result import LESION_KINDS
 from analysis.training.network import Logits
 
-_LANDMARK_SIGMA = 2.0  # heat-map cells
 _FINDING_WEIGHTS = [0.6, 0.6, 0.3, 0.4] + [0.15] * (len(FINDINGS) - len(GRADES))
 _MAP_WEIGHTS = [1.0, 1.0, 1.0, 0.7, 1.5, 0.3]
 
@@ -35,9 +34,11 @@ def _findings(logits: Tensor, targets: Tensor) -> Tensor:
 
 def _landmarks(logits: Tensor, points: Tensor) -> Tensor:
     """`points` is (N, landmarks, 2) in units of the square's side."""
-    cells = torch.arange(LANDMARK_SIDE, device=logits.device) + 0.5
-    offsets = cells - points.nan_to_num()[..., None] * LANDMARK_SIDE
-    across, down = torch.exp(-0.5 * (offsets / _LANDMARK_SIGMA) ** 2).unbind(2)
+    side = logits.shape[-1]
+    sigma = 0.4 + side / 40  # heat-map cells
+    cells = torch.arange(side, device=logits.device) + 0.5
+    offsets = cells - points.nan_to_num()[..., None] * side
+    across, down = torch.exp(-0.5 * (offsets / sigma) ** 2).unbind(2)
     each = _entropy(logits, down[..., :, None] * across[..., None, :]).mean((2, 3))
     known = ~points[..., 0].isnan()
     return 30 * (each * known).sum() / known.sum().clamp(min=1)

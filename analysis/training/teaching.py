@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from analysis.learned.landmarks import peak
-from analysis.learned.layout import MAPS, SIDE, Outputs
+from analysis.learned.layout import MAPS, Outputs
 from analysis.training.cameras import resized
 from analysis.training.fitting import DEVICE, half_precision
 from analysis.training.network import Deployed, Network
@@ -26,11 +26,13 @@ _TRUST = 0.4
 _SECOND_OPINION = 0.25  # the teacher's share in a known grade, which softens wrong ones
 
 
-def predict(network: Network, samples: Sequence[Sample], *, flip: bool) -> Iterator[Outputs]:
+def predict(
+    network: Network, samples: Sequence[Sample], side: int, *, flip: bool
+) -> Iterator[Outputs]:
     """Outputs for each sample; with `flip`, averaged with those for the picture upside down."""
     deployed = Deployed(network).eval()
     for start in tqdm(range(0, len(samples), _BATCH), "Predicting", mininterval=1):
-        squares = [resized(sample.picture(), SIDE) for sample in samples[start : start + _BATCH]]
+        squares = [resized(sample.picture(), side) for sample in samples[start : start + _BATCH]]
         pixels = torch.from_numpy(np.stack(squares)).to(DEVICE)
         with torch.inference_mode(), half_precision():
             maps, landmarks, findings = deployed(pixels)
@@ -41,16 +43,30 @@ def predict(network: Network, samples: Sequence[Sample], *, flip: bool) -> Itera
         yield from map(Outputs, *(part.cpu().numpy() for part in (maps, landmarks, findings)))
 
 
-def teach(teacher: Network, samples: Sequence[Sample], work: Path, *, jobs: int) -> list[Sample]:
+def teach(
+    teacher: Network, samples: Sequence[Sample], side: int, work: Path, *, jobs: int
+) -> list[Sample]:
     """The samples with their gaps filled. Traced maps and given landmarks are kept."""
     work.mkdir(parents=True, exist_ok=True)
     with ThreadPoolExecutor(jobs) as pool:
         filling = []
-        for sample, outputs in zip(samples, predict(teacher, samples, flip=True), strict=True):
+        for sample, outputs in zip(
+            samples, predict(teacher, samples, side, flip=True), strict=True
+        ):
             filling.append(pool.submit(_fill, sample, outputs, work / sample.picture_file.name))
             if len(filling) > 4 * _BATCH:  # outputs are large: let few of them wait
                 filling[-4 * _BATCH].result()
         return [each.result() for each in filling]
+
+
+def mark_landmarks(network: Network, samples: Sequence[Sample], side: int) -> list[Sample]:
+    """The samples with only their landmarks filled in, which a half-trained network can do."""
+    return [
+        replace(sample, labels=replace(sample.labels, landmarks=_landmarks(sample.labels, outputs)))
+        for sample, outputs in zip(
+            samples, predict(network, samples, side, flip=False), strict=True
+        )
+    ]
 
 
 def _fill(sample: Sample, outputs: Outputs, maps_file: Path) -> Sample:
@@ -65,17 +81,18 @@ def _fill(sample: Sample, outputs: Outputs, maps_file: Path) -> Sample:
     findings[GRADE] += _SECOND_OPINION * (opinion - findings)[GRADE]
     findings = np.where(np.isnan(findings), opinion, findings)
 
-    landmarks = np.where(np.isnan(given.landmarks), believable(outputs), given.landmarks)
-    labels = Labels(findings, landmarks, np.maximum(given.trust, _TRUST, dtype=np.float32))
+    labels = Labels(
+        findings, _landmarks(given, outputs), np.maximum(given.trust, _TRUST, dtype=np.float32)
+    )
     return replace(sample, maps_file=maps_file, labels=labels)
 
 
-def believable(outputs: Outputs) -> NDArray[np.float32]:
-    """The disc and the fovea if they lie as they do in an eye, and otherwise NaN.
+def _landmarks(given: Labels, outputs: Outputs) -> NDArray[np.float32]:
+    """The given disc and fovea, or else the network's if they lie as they do in an eye.
 
     On a new camera the peaks are low but in the right places, so their heights are no guide.
     """
     peaks = np.array([peak(heat) for heat in outputs.landmarks], np.float32)
     across, down = np.abs(peaks[0, :2] - peaks[1, :2])
     anatomical = 0.24 < np.hypot(across, down) < 0.45 and down < 0.13 and peaks[:, 2].max() > 0.3
-    return peaks[:, :2] if anatomical else np.full_like(peaks[:, :2], np.nan)
+    return np.where(np.isnan(given.landmarks) & anatomical, peaks[:, :2], given.landmarks)

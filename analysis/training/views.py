@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.learned.layout import FAULTS, FINDINGS, LANDMARKS, MAPS, SIDE
+from analysis.learned.layout import FAULTS, FINDINGS, FULL_SIDE, LANDMARKS, MAPS
 from analysis.result import MAP_THRESHOLD
 from analysis.training import cameras
 from analysis.training.cameras import Picture
@@ -56,15 +56,16 @@ class Views:
         samples: Sequence[Sample],
         stock: Sequence[Sequence[Cutting]],
         *,
+        side: int,
         traced_share: float,
         seed: int,
     ) -> None:
-        self.samples, self.stock, self.seed = samples, stock, seed
+        self.samples, self.stock, self.side, self.seed = samples, stock, side, seed
         self.chances = _chances(samples, traced_share)
 
     def __getitem__(self, number: int) -> dict[str, NDArray[Any]]:
         rng = np.random.default_rng([self.seed, number])
-        view = _impostor(rng) if rng.random() < _IMPOSTORS else self._retina(rng)
+        view = _impostor(self.side, rng) if rng.random() < _IMPOSTORS else self._retina(rng)
         return vars(view)
 
     def _retina(self, rng: Generator) -> View:
@@ -73,14 +74,17 @@ class Views:
         view = View(sample.picture(), sample.maps(), **labels)
         if view["grade_1"] < 0.1 and view["unusable"] < 0.3 and rng.random() < _PASTED:
             _add_lesions(view, self.stock, rng)
-        detail = min(len(view.pixels), SIDE)
-        _move(view, rng, far=rng.random() < (0.3 if sample.example.masks else _OFF_CENTRE))
-        inside = _aperture(rng) & (cv2.extractChannel(view.pixels, 0) > 0)
+        detail = min(len(view.pixels), self.side)
+        far = rng.random() < (0.3 if sample.example.masks else _OFF_CENTRE)
+        _move(view, self.side, rng, far=far)
+        inside = _aperture(self.side, rng) & (cv2.extractChannel(view.pixels, 0) > 0)
         if rng.random() < (0.4 if detail > 700 else 0.15):
             smaller = detail * (_SMALLEST / detail) ** rng.random() ** 1.5
             view.pixels = cameras.resized(view.pixels, round(smaller))
-        elif detail < 700:
-            view.pixels = cameras.resized(view.pixels, int(rng.integers(detail, 800)))
+        elif detail < min(700, self.side):
+            view.pixels = cameras.resized(
+                view.pixels, int(rng.integers(detail, min(800, self.side)))
+            )
         _photograph(view, rng)
         _frame(view, inside)
         return view
@@ -105,7 +109,7 @@ def _chances(samples: Sequence[Sample], traced_share: float) -> NDArray[np.float
 def _add_lesions(view: View, stock: Sequence[Sequence[Cutting]], rng: Generator) -> None:
     view.pixels, view.maps = paste(view.pixels, view.maps, stock, rng)
     dots, blood, hard, soft = (
-        np.count_nonzero(plane >= MAP_THRESHOLD) * (SIDE / len(plane)) ** 2
+        np.count_nonzero(plane >= MAP_THRESHOLD) * (FULL_SIDE / len(plane)) ** 2
         for plane in view.maps[LESIONS]
     )
     # A few pixels may be lost to the blur and noise that follow, so they prove little.
@@ -114,8 +118,8 @@ def _add_lesions(view: View, stock: Sequence[Sequence[Cutting]], rng: Generator)
     view["grade_2"] = 1 if blood + hard > 150 else np.nan if beyond_dots else 0
 
 
-def _move(view: View, rng: Generator, *, far: bool) -> None:
-    """Mirror, turn, stretch and shift into a `SIDE` square. A far move loses part of the retina."""
+def _move(view: View, side: int, rng: Generator, *, far: bool) -> None:
+    """Mirror, turn, stretch and shift into a `side` square. A far move loses part of the retina."""
     upright = rng.random() < 0.85
     angle = rng.normal(0, 0.15) if upright else rng.uniform(0, 2 * np.pi)
     zoom = (rng.uniform(0.85, 1.5) if far else rng.uniform(0.97, 1.1)) * rng.normal(1, 0.02, 2)
@@ -126,13 +130,13 @@ def _move(view: View, rng: Generator, *, far: bool) -> None:
     linear = turn * zoom * mirror
     shift = 0.5 + rng.normal(0, 0.13 if far else 0.01, 2) - linear @ (0.5, 0.5)
     view.landmarks = (view.landmarks @ linear.T + shift).astype(np.float32)
-    in_pixels = linear * SIDE / len(view.pixels)
-    matrix = np.column_stack([in_pixels, shift * SIDE + in_pixels @ (0.5, 0.5) - 0.5])
-    view.pixels = cv2.warpAffine(view.pixels, matrix, (SIDE, SIDE))
-    unmoved, view.maps = view.maps, np.zeros((len(MAPS), SIDE, SIDE), np.uint8)
+    in_pixels = linear * side / len(view.pixels)
+    matrix = np.column_stack([in_pixels, shift * side + in_pixels @ (0.5, 0.5) - 0.5])
+    view.pixels = cv2.warpAffine(view.pixels, matrix, (side, side))
+    unmoved, view.maps = view.maps, np.zeros((len(MAPS), side, side), np.uint8)
     for plane, moved in zip(unmoved, view.maps, strict=True):
         if plane.max():
-            cv2.warpAffine(plane, matrix, (SIDE, SIDE), moved)
+            cv2.warpAffine(plane, matrix, (side, side), moved)
     if mirror[0] < 0:
         view["right_eye"] = 1 - view["right_eye"]
     if not upright:
@@ -143,15 +147,15 @@ def _move(view: View, rng: Generator, *, far: bool) -> None:
             view[finding] = np.nan
 
 
-def _aperture(rng: Generator) -> NDArray[np.bool_]:
+def _aperture(side: int, rng: Generator) -> NDArray[np.bool_]:
     """A full circle, one cut off above and below, or a rectangle cropped from inside one."""
-    circle = cv2.circle(np.zeros((SIDE, SIDE), np.uint8), (SIDE // 2,) * 2, SIDE // 2, 1, -1)
+    circle = cv2.circle(np.zeros((side, side), np.uint8), (side // 2,) * 2, side // 2, 1, -1)
     shape = rng.random()
     if shape < 0.25:
-        rows = round(SIDE * rng.uniform(0.02, 0.15))
+        rows = round(side * rng.uniform(0.02, 0.15))
         circle[:rows] = circle[-rows:] = 0
     if shape < 0.05:
-        columns = round(SIDE * rng.uniform(0.02, 0.13))
+        columns = round(side * rng.uniform(0.02, 0.13))
         circle[:, :columns] = circle[:, -columns:] = 0
     return circle.view(np.bool_)
 
@@ -174,26 +178,26 @@ def _photograph(view: View, rng: Generator) -> None:
 
 
 def _frame(view: View, inside: NDArray[np.bool_]) -> None:
-    view.pixels = cv2.copyTo(cameras.resized(view.pixels, SIDE), inside.view(np.uint8))
+    view.pixels = cv2.copyTo(cameras.resized(view.pixels, len(inside)), inside.view(np.uint8))
     view.maps *= inside.view(np.uint8)
     for point in view.landmarks:
         if not np.isnan(point[0]) and np.hypot(*(point - 0.5)) > 0.53:
             point[:] = -1
 
 
-def _impostor(rng: Generator) -> View:
+def _impostor(side: int, rng: Generator) -> View:
     view = View(
         pixels=cameras.recorded(impostor(rng), rng),
-        maps=np.zeros((len(MAPS), SIDE, SIDE), np.uint8),
+        maps=np.zeros((len(MAPS), side, side), np.uint8),
         findings=np.full(len(FINDINGS), np.nan, np.float32),
         landmarks=np.full((len(LANDMARKS), 2), -1, np.float32),
         trust=np.full(len(MAPS), 0.3, np.float32),
     )
     view["not_retina"] = view["unusable"] = 1
-    inside = _aperture(rng)
+    inside = _aperture(side, rng)
     if rng.random() < 0.5:  # a rectangular picture, as it lies in the circle through its corners
         corner = rng.uniform(0.5, 1.07)
-        rows, columns = (round(SIDE / 2 * (1 - part(corner))) for part in (np.sin, np.cos))
+        rows, columns = (round(side / 2 * (1 - part(corner))) for part in (np.sin, np.cos))
         inside = np.zeros_like(inside)
         inside[rows:-rows, columns:-columns] = True
     _frame(view, inside)

@@ -23,7 +23,13 @@ from screening.cli import options
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     default="training",
     show_default=True,
-    help="A folder for prepared photographs and checkpoints: about 9 MB a photograph.",
+    help="A folder for prepared photographs and checkpoints: up to 9 MB a photograph.",
+)
+@click.option(
+    "--plan",
+    type=click.Choice(["small", "full"]),
+    help="small: 512 pixels, about an hour on one core. full: 1024 pixels and a teacher network. "
+    "Default: full if there is a GPU.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option(
@@ -35,7 +41,13 @@ from screening.cli import options
 )
 @options.jobs
 def command(
-    folders: tuple[Path, ...], out: Path, work: Path, seed: int, effort: float, jobs: int | None
+    folders: tuple[Path, ...],
+    out: Path,
+    work: Path,
+    plan: str | None,
+    seed: int,
+    effort: float,
+    jobs: int | None,
 ) -> None:
     """Fit every weight of the learned engine on the `train` split of labelled folders.
 
@@ -48,11 +60,12 @@ def command(
         )
     from analysis.batch import BatchError
     from analysis.evaluation.folders import FolderError
-    from analysis.training.recipe import train
+    from analysis.training.recipe import plan_named, train
 
     try:
+        jobs = jobs or os.cpu_count() or 1
         out.parent.mkdir(parents=True, exist_ok=True)
-        model = train(folders, work, seed=seed, effort=effort, jobs=jobs or os.cpu_count() or 1)
+        model = train(folders, work, plan_named(plan, effort), seed=seed, jobs=jobs)
         model.save(out)
     except (FolderError, BatchError, OSError) as error:
         raise click.ClickException(str(error)) from error

@@ -6,11 +6,13 @@ import shutil
 import numpy as np
 import pytest
 
-from analysis.learned.layout import FINDINGS, MAPS, SIDE
+from analysis.learned.layout import FINDINGS, MAPS
 from analysis.training.pasting import paste, stock_of
 from analysis.training.samples import LESIONS, prepare
 from analysis.training.views import Views
 from tests.factories.files import shared
+
+SIDE = 512
 
 
 def some_of(name, wanted, folder):
@@ -38,7 +40,7 @@ def samples(tmp_path_factory):
             "idrid-lesions", lambda row: row["file"] in ("IDRiD_01.jpg", "IDRiD_55.jpg"), folder
         ),
     ]
-    yield prepare(folders, folder / "work", jobs=1)
+    yield prepare(folders, folder / "work", side=SIDE, jobs=1)
     shutil.rmtree(folder)
 
 
@@ -47,14 +49,16 @@ def test_the_test_split_is_never_read(samples):
 
 
 def test_a_view_depends_only_on_the_seed_and_its_number(samples):
-    first, again, other = (Views(samples, [[]] * 4, traced_share=0.3, seed=s) for s in (1, 1, 2))
+    first, again, other = (
+        Views(samples, [[]] * 4, side=SIDE, traced_share=0.3, seed=s) for s in (1, 1, 2)
+    )
     first[0]
     assert np.array_equal(first[7]["pixels"], again[7]["pixels"])
     assert not np.array_equal(first[7]["pixels"], other[7]["pixels"])
 
 
 def test_the_eye_and_the_disc_follow_the_mirror(samples):
-    views = Views(samples[:2], [[]] * 4, traced_share=0.3, seed=0)
+    views = Views(samples[:2], [[]] * 4, side=SIDE, traced_share=0.3, seed=0)
     sides = set()
     for view in map(views.__getitem__, range(24)):
         right, (disc, fovea) = view["findings"][FINDINGS.index("right_eye")], view["landmarks"]
