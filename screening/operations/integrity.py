@@ -36,16 +36,19 @@ def verify(grace: timedelta, aside: Path | None = None) -> Findings:
 
     Orphans are moved to the folder `aside`, if there is one, and are then no longer faults.
     """
-    found, known, settled = Findings(), {hash(chain.HEAD_FILE)}, timezone.now() - grace
-    checked = stored.each(_fault_of, stored.named())
-    for name, fault in tqdm(checked, "Checking", unit=" files", disable=None):
-        found.files += 1
-        known.add(hash(name))
-        if fault and stored.is_named(name):
-            found.faults.append(f"{fault}: {name}{_photographs_in(name)}")
-    for name, changed in stored.held():
-        if hash(name) not in known and changed <= settled and not stored.is_named(name):
-            (found.leftovers if _LEFTOVER.fullmatch(name) else found.orphans).append(name)
+    settled, names = timezone.now() - grace, stored.named()
+    found = Findings(files=len(names))
+    checked = tqdm(
+        stored.each(_fault_of, names), "Checking", len(names), unit=" files", disable=None
+    )
+    unsound = {name: fault for name, fault in checked if fault}
+    # The service may be running, so the database is asked again about whatever looks wrong.
+    for name in sorted(stored.still_named(unsound)):
+        found.faults.append(f"{unsound[name]}: {name}{_photographs_in(name)}")
+    known = {chain.HEAD_FILE, *names}
+    unnamed = {name for name, changed in stored.held() if name not in known and changed <= settled}
+    for name in sorted(unnamed - stored.still_named(unnamed)):
+        (found.leftovers if _LEFTOVER.fullmatch(name) else found.orphans).append(name)
     if aside:
         _move_aside(found, aside)
     else:

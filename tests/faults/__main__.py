@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -27,14 +28,16 @@ _side = _size("--side", SMALL, 256, "Each photograph's width and height.")
 def main():
     """Each run starts its own servers on loopback, and exits with 1 if a promise is broken."""
     use_one_thread()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @main.command()
 @click.argument("stack", type=click.Choice(["embedded", "production"]))
 @_size("--images", 2000, 1, "Photographs to send.")
-@_size("--faults", 200, 1, "Faults to inject. Ctrl-C injects no more, and checks what was done.")
+@_size("--faults", 200, 1, "Faults to inject.")
+@_size("--minutes", 600, 1, "After this long, inject no more and check what was done.")
 @_size("--seed", 0, 0, "Decides the order and timing of the faults.")
-def inject(stack, images, faults, seed):
+def inject(stack, images, faults, minutes, seed):
     """Inject faults while photographs arrive and graders submit."""
     if stack == "embedded" and _IN_NAMESPACE not in os.environ:
         os.environ[_IN_NAMESPACE] = "1"  # The disk that fills up is mounted for this run alone.
@@ -42,7 +45,7 @@ def inject(stack, images, faults, seed):
 
     def run(folder):
         with getattr(stacks, stack)(folder) as running:
-            return ordeal.run(running, images, faults, seed)
+            return ordeal.run(running, images, faults, seed, minutes)
 
     _judge(run)
 

@@ -1,8 +1,7 @@
 """One run: photographs and grades arrive while faults are injected, and then all is checked."""
 
-import signal
+import os
 import statistics
-import threading
 import time
 from collections import defaultdict
 from random import Random
@@ -18,7 +17,7 @@ from tests.stack.servers import wait_for
 RESUME_WITHIN = 60
 
 
-def run(stack, images, faults, seed):
+def run(stack, images, faults, seed, minutes):
     """Print the figures, and return the promises that were broken."""
     look_into(stack.programme)
     from django.db import connection
@@ -28,7 +27,7 @@ def run(stack, images, faults, seed):
     stack.start()
     traffic.start()
     injector = Injector(stack, traffic, random)
-    resumed = _inject(injector, images, faults)
+    resumed = _inject(injector, images, faults, started + 60 * minutes)
     wait_for(lambda: traffic.begun >= traffic.allowed, "the last uploads", 300)
     _drain()
     traffic.stop()
@@ -39,16 +38,16 @@ def run(stack, images, faults, seed):
     return list(_broken(injector, resumed, verified))
 
 
-def _inject(injector, images, faults):
+def _inject(injector, images, faults, deadline):
     """Seconds, by kind, from each fault's end until a new photograph is settled and all is well."""
     traffic, programme, random = injector.traffic, injector.stack.programme, injector.random
-    enough, resumed, waiting = threading.Event(), defaultdict(list), []
-    signal.signal(signal.SIGINT, lambda *_: enough.set())
+    resumed, waiting = defaultdict(list), []
     for number in range(1, faults + 1):
+        if time.monotonic() > deadline:
+            break
         waiting = waiting or random.sample(list(injector.kinds), len(injector.kinds))
         kind, traffic.allowed = waiting.pop(), images * number // faults
-        if enough.wait(random.uniform(0.1, 1)):
-            break
+        time.sleep(random.uniform(0.1, 1))
         injector.kinds[kind]()
         ended, probe = time.monotonic(), traffic.send()
         wait_for(lambda sent=probe: traffic.is_settled(sent), f"work after: {kind}", 600)
@@ -76,7 +75,9 @@ def _broken(injector, resumed, verified):
     traffic, seen = injector.traffic, injector.stack.programme.folder / rigged.SIGHTINGS
     yield from injector.broken
     yield from dict.fromkeys(traffic.surprises)
-    yield from promises.images_are_settled(traffic.images, seen.exists() and seen.read_text())
+    yield from promises.images_are_settled(
+        traffic.images, seen.read_text() if seen.exists() else ""
+    )
     yield from promises.grades_are_kept(traffic.grades)
     for kind, seconds in resumed.items():
         if max(seconds) > RESUME_WITHIN:
@@ -107,6 +108,7 @@ def _report(injector, resumed, verified, seconds):
         "Answers to requests": dict(traffic.answers),
         "Engine": ", ".join(Analysis.objects.values_list("engine", flat=True).distinct()),
         "Minutes": round(seconds / 60, 1),
+        "Load average, last 15 minutes": round(os.getloadavg()[2], 1),
     }
     click.echo("\n" + "\n".join(f"{name}: {value}" for name, value in figures.items()))
     click.echo(verified.stdout)

@@ -1,4 +1,4 @@
-"""The two stacks, running, with a part that plays systemd or Docker: what exits is started again."""
+"""The two stacks, running. As under systemd or Docker, whatever exits is started again."""
 
 import os
 import signal
@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from tests.faults.disks import Disk, Relay
+from tests.faults.rigged import STAY_DOWN
 from tests.stack.servers import PostgreSQL, Redis, SeaweedFS
 from tests.stack.service import Programme, child
 
@@ -33,6 +34,7 @@ class Stack:
 
     def stop(self):
         self._stopping.set()
+        (self.programme.folder / STAY_DOWN).unlink(missing_ok=True)
         if self._keeper.is_alive():
             self._keeper.join()
         for process in self.processes.values():

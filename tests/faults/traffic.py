@@ -76,7 +76,7 @@ class Traffic:
         return sent
 
     def is_settled(self, sent):
-        time.sleep(0.2)
+        time.sleep(0.5)
         try:
             url = f"{self.url}/api/v1/images/{sent.id}/"
             image = requests.get(url, headers=self._camera, timeout=30).json()
@@ -92,7 +92,7 @@ class Traffic:
     def _grade(self, name, headers):
         random = Random(name)
         for turn in itertools.count():
-            if self._over.wait(random.uniform(0.3, 1.5)):
+            if self._over.wait(random.uniform(0.5, 2.5)):
                 return
             case = self._insist("/review/workstation/next/", headers, {}, expected=(200, 409))
             if key := case.json().get("key"):

@@ -39,6 +39,7 @@ def scaling(folder, images, side):
     spent = {1: 0.0, 2: 0.0}
     with Programme(folder) as programme:
         look_into(programme)
+        empty = _database_bytes()
         for processes in (1, 2, 2, 1):
             worker = _start(programme, processes)
             while min(each.cpu_times().user for each in worker.children()) < 1:
@@ -58,7 +59,7 @@ def scaling(folder, images, side):
     one, two = (seconds / (images // 4 * 2) for seconds in spent.values())
     click.echo(f"Processor time per photograph: {one:.3f} s with one worker, {two:.3f} s with two")
     click.echo(f"Ratio: {two / one:.3f}. {_engine()}")
-    _report_storage(folder / "data" / "files")
+    _report_storage(folder / "data" / "files", empty)
     return [f"Two workers cost {two / one - 1:.0%} more"] if two > one * (1 + MOST_SLOWING) else []
 
 
@@ -113,8 +114,17 @@ def _engine():
     return f"Engine: {Analysis.objects.values_list('engine', flat=True).first()}"
 
 
-def _report_storage(files):
+def _database_bytes():
+    from django.db import connection
+
+    used = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+    return connection.cursor().execute(used).fetchone()[0]
+
+
+def _report_storage(files, empty):
     photographs = next(_numbers)
+    rows = _database_bytes() - empty
+    click.echo(f"Stored per photograph in the database: {rows / photographs / 1000:.0f} kB")
     for kind in ("originals", "layers", "cache"):
         size = sum(path.stat().st_size for path in (files / kind).rglob("*") if path.is_file())
         click.echo(f"Stored per photograph in {kind}/: {size / photographs / 1000:.0f} kB")

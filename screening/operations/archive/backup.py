@@ -54,11 +54,11 @@ def back_up(folder: Path, earlier: Path | None = None) -> Manifest:
     for _ in range(_ATTEMPTS):
         made_at = timezone.now()
         with tables.snapshot():
-            names = list(stored.named())
+            names = stored.named()
             missing = copy.fetch(names)
             dumped = _dump(folder / TABLES)
         # A file that was rightly deleted since the snapshot began calls for a later snapshot.
-        if all(map(stored.is_named, missing)):
+        if stored.still_named(missing) == set(missing):
             break
     else:
         raise BackupError("Files kept being deleted while they were copied. Try again later.")

@@ -156,7 +156,9 @@ def _drop_tables() -> None:
 
 def _build_and_fill(folder: Path, manifest: Manifest) -> None:
     executor = MigrationExecutor(connection)
-    state = executor.migrate([(app, name) for app, name in manifest.migrations])
+    applied, graph = {(app, name) for app, name in manifest.migrations}, executor.loader.graph
+    earlier = {parent.key for key in applied for parent in graph.node_map[key].parents}
+    state = executor.migrate(sorted(applied - earlier))
     models = tables.lasting(state.apps)
     for table, entry in tqdm(manifest.tables.items(), "Loading", unit=" tables", disable=None):
         connection.cursor().execute(f"DELETE FROM {connection.ops.quote_name(table)}")

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from analysis.evaluation import metrics
+from screening.operations.batching import in_batches
 from screening.operations.engines import evidence, locating, switching
 from screening.operations.engines.evidence import Graded
 from screening.operations.models import InstalledModel
@@ -111,7 +112,7 @@ def compare(candidate: InstalledModel, *, blind: bool = False) -> Comparison:
     models = [locating.in_service(), candidate]
     versions = [switching.version_of(model) for model in models]
     visits, unanalysed = [], 0
-    for cases in evidence.in_batches(islice(evidence.fair_cases(models, blind=blind), MOST_VISITS)):
+    for cases in in_batches(islice(evidence.fair_cases(models, blind=blind), MOST_VISITS)):
         taken = defaultdict(list)
         chosen = evidence.photographs([case.visit for case in cases])
         for pk, visit in chosen.values_list("pk", "visit"):

@@ -1,8 +1,7 @@
 """The visits on which two models can fairly be compared."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -12,8 +11,6 @@ from screening.integrations.research import labels
 from screening.operations.engines import locating
 from screening.operations.models import InstalledModel
 from screening.review.models import Case, CaseState
-
-_Item = TypeVar("_Item")
 
 
 class Graded(NamedTuple):
@@ -54,9 +51,3 @@ def fair_cases(models: Iterable[InstalledModel | None], *, blind: bool = False) 
 
 def photographs(visits: list[int]) -> QuerySet[Photograph]:
     return labels.graded().filter(visit__in=visits)
-
-
-def in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
-    rest = iter(items)
-    while some := list(islice(rest, 500)):
-        yield some

@@ -15,6 +15,7 @@ from analysis import pipeline
 from screening.accounts.models import User
 from screening.audit.log import record
 from screening.operations import stored
+from screening.operations.batching import in_batches
 from screening.operations.engines import evidence, locating
 from screening.operations.models import InstalledModel, Use
 from screening.processing import jobs
@@ -65,7 +66,7 @@ def start_shadow(model: InstalledModel, by: User | None, visits: int = LOOK_BACK
     for version in filter(None, (model.version, version_of(current))):
         Job.objects.filter(state=JobState.FAILED, shadow_model=version).delete()
         shadowed = ShadowAnalysis.objects.filter(photograph=OuterRef("pk"), model_version=version)
-        for some in evidence.in_batches(chosen):
+        for some in in_batches(chosen):
             unseen = evidence.photographs(some).exclude(analysis__model_version=version)
             jobs.queue_shadow(list(unseen.exclude(Exists(shadowed)).only("pk")), version)
     return len(chosen)

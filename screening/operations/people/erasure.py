@@ -16,6 +16,7 @@ from screening.imaging import derivatives
 from screening.imaging.models import Photograph
 from screening.integrations.models import Turnaway
 from screening.operations import stored
+from screening.operations.batching import in_batches
 from screening.operations.models import Discard
 from screening.operations.people.holdings import Holdings, holdings, rows_of
 from screening.patients.keys import fold_identifier
@@ -57,13 +58,14 @@ def erase(patient: Patient, *, typed: str, reason: Reason, by: User | None) -> N
 
 def delete_files() -> None:
     """Also a duty, which finishes what a crash or an outage cut short."""
-    for discard in Discard.objects.order_by("pk"):
+    for discards in in_batches(Discard.objects.order_by("pk")):
+        names = {discard.name for discard in discards}
         # The same picture may also be filed under someone else.
-        if not stored.is_named(discard.name):
-            default_storage.delete(discard.name)
-            if sha256 := stored.promised_digest(discard.name):
+        for name in names - stored.still_named(names):
+            default_storage.delete(name)
+            if sha256 := stored.promised_digest(name):
                 derivatives.forget(Photograph(sha256=sha256))
-        discard.delete()
+        Discard.objects.filter(pk__in=[discard.pk for discard in discards]).delete()
 
 
 def _files(held: Holdings) -> Iterator[str]:

@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from django.db.models import SET_NULL, Model, Q, QuerySet
 from django.db.models.deletion import get_candidate_relations_to_delete
 
 from screening.imaging.models import Photograph
+from screening.operations.batching import in_batches
 from screening.patients.keys import fold_identifier
 from screening.patients.models import Patient
 from screening.processing.models import BatchFile
+from screening.reports.models import Fact
 
 Holdings = dict[type[Model], set[Any]]
+
+_COVERED = Fact._meta.get_field("visit")  # Each fact also names its person, by an indexed column.
 
 
 def holdings(patient: Patient) -> Holdings:
@@ -33,9 +36,7 @@ def holdings(patient: Patient) -> Holdings:
 
 
 def rows_of(model: type[Model], keys: set[Any], column: str = "pk") -> Iterator[QuerySet[Any]]:
-    """In pieces small enough for any database."""
-    rest = iter(sorted(keys))
-    while some := list(islice(rest, 900)):
+    for some in in_batches(sorted(keys)):
         yield model._base_manager.filter(**{f"{column}__in": some}).order_by("pk")
 
 
@@ -44,6 +45,6 @@ def _add(found: Holdings, model: type[Model], keys: set[Any]) -> None:
     found[model] |= new
     relations: Any = get_candidate_relations_to_delete(model._meta) if new else ()
     for relation in relations:
-        if relation.on_delete is not SET_NULL:
+        if relation.on_delete is not SET_NULL and relation.field is not _COVERED:
             for rows in rows_of(relation.related_model, new, relation.field.name):
                 _add(found, relation.related_model, set(rows.values_list("pk", flat=True)))

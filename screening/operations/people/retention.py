@@ -1,4 +1,4 @@
-"""Who has been out of the programme for longer than it keeps records. Nothing here has a schedule."""
+"""Who has been out of the programme for longer than it keeps records. Nothing is scheduled."""
 
 from datetime import timedelta
 

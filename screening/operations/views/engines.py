@@ -23,7 +23,7 @@ from screening.ui.actions import errors_onto, reporting
 
 @allow(Role.ADMIN)
 def models(request: SignedInRequest) -> HttpResponse:
-    form = ModelFileForm(request.POST, request.FILES) if request.POST else ModelFileForm()
+    form = ModelFileForm({}, request.FILES) if request.method == "POST" else ModelFileForm()
     if form.is_valid():
         sent = form.cleaned_data["file"]
         with errors_onto(form), NamedTemporaryFile() as file:
