@@ -91,11 +91,12 @@ class Sheet:
 
     def items(self, rows: Iterable[Any]) -> Iterator[Item]:
         definition = self.definition
-        path = [name for name in definition.person.split("__") if name]
+        path = [name for name in (definition.person or "").split("__") if name]
         for row in rows:
+            start = None if definition.person is None else row
             yield Item(
                 self,
-                reduce(lambda holder, name: holder and getattr(holder, name), path, row),
+                reduce(lambda holder, name: holder and getattr(holder, name), path, start),
                 str(definition.detail(row)),
                 row.since + timedelta(self.days),
                 definition.urgent is not None and row.urgent,

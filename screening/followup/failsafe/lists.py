@@ -34,6 +34,7 @@ from screening.followup.recall.due import has_obligation, to_invite
 from screening.imaging.models import Hold
 from screening.patients.models import Absence, Patient, Status
 from screening.patients.register.status import IN_PROGRAMME
+from screening.processing.models import Batch
 
 Rows = QuerySet[Any]
 Text = Promise | str
@@ -61,8 +62,8 @@ class FailsafeList:
     """The usual time allowed. None where rows carry a deadline of their own."""
     detail: Callable[[Any], Text] = lambda row: ""
     owner: Role = Role.COORDINATOR
-    person: str = "patient"
-    """The path from a row to its person; empty when the row is the person."""
+    person: str | None = "patient"
+    """The path from a row to its person: empty when the row is one, None when it has none."""
     related: tuple[str, ...] = ()
     urgent: Q | None = None
 
@@ -216,6 +217,16 @@ _LISTS = (
         lambda row: [Action(_("Open the photograph"), row.photograph.get_absolute_url())],
         detail=lambda row: row.get_reason_display(),
         person="photograph__visit__patient",
+    ),
+    FailsafeList(
+        "unfiled",
+        _("Uploaded but not filed"),
+        _("Confirm whose photographs they are. Until then, those people look absent."),
+        lambda user, today: Batch.objects.visible_to(user).unfiled(),
+        TruncDate("created_at"),
+        lambda row: [Action(_("Open the upload"), row.get_absolute_url())],
+        1,
+        person=None,
     ),
     _owed(
         "clinic-overdue",

@@ -13,6 +13,7 @@ from screening.followup.recall.appointments import book, mark_attended
 from screening.followup.recall.invitations import invite
 from screening.patients.models import Absence, Patient
 from screening.patients.register.status import set_status
+from screening.processing.models import Batch
 from tests.factories.intake import HoldFactory, PhotographFactory, VisitFactory
 from tests.factories.register import in_days, last_event, lists_of, person, slots
 from tests.factories.review import analysed_visit, grade_visit
@@ -190,6 +191,14 @@ def test_pages_keep_their_query_count_and_their_site(
     assert queries() == before
     stranger = client_for(outsider)
     assert [url for url in urls if "Example" in stranger.get(url).text] == []
+
+
+def test_an_upload_that_nobody_confirmed_reaches_the_desk(
+    site, uploader, coordinator, client_for, days_pass
+):
+    batch = Batch.objects.create(site=site, created_by=uploader)
+    days_pass(2)
+    assert batch.get_absolute_url() in client_for(coordinator).get("/desk/").text
 
 
 def test_a_list_downloads_with_its_deadlines(coordinator, client_for):
