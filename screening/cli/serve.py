@@ -20,7 +20,6 @@ def command(host: str, port: int, web_processes: int, workers: int) -> None:
 
     Each connection that is configured runs too, and whatever dies is started again.
     """
-    worker.limit_threads()
     start_django(port)
     with _sole_use_of_the_folder(), web.listen(host, port) as listener:
         open_programme()

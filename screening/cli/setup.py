@@ -3,6 +3,7 @@
 import os
 
 import click
+from setproctitle import getproctitle
 
 
 def start_django(port: int | None = None) -> None:
@@ -13,6 +14,10 @@ def start_django(port: int | None = None) -> None:
 
     if apps.ready:
         return
+    getproctitle()  # It finds the title through the environment, so must look before that changes.
+    for library in ("OMP", "OPENBLAS", "MKL"):
+        # NumPy's thread pools size themselves on import, and do not survive a fork.
+        os.environ[f"{library}_NUM_THREADS"] = "1"
     if port:
         os.environ["SIGHTLINE_PORT"] = str(port)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "screening.config.settings")

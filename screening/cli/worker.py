@@ -24,16 +24,9 @@ processes_option = click.option(
 @processes_option
 def command(workers: int) -> None:
     """Run a Celery worker alone. Any number may run, on any machine that reaches the data."""
-    limit_threads()
     open_programme()
     _require_the_programmes_key_and_files()
     work(workers)
-
-
-def limit_threads() -> None:
-    """NumPy's thread pools size themselves on import, and do not survive a fork."""
-    for library in ("OMP", "OPENBLAS", "MKL"):
-        os.environ[f"{library}_NUM_THREADS"] = "1"
 
 
 def work(processes: int) -> None:

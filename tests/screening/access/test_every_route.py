@@ -44,6 +44,8 @@ AT_MOST = {
     },
     r"review/|statistics/|(api/v1/)?(referrals|results|fhir)/": set(Role) - {Role.UPLOADER},
 }
+FORM = "application/x-www-form-urlencoded"
+METHODS = ("GET", "POST", "PATCH", "DELETE")
 SITE_BOUND = [role for role in Role if role != Role.ADMIN]
 ROUTES = list(routes())
 GUARDED = [route for route in ROUTES if route.name not in PUBLIC]
@@ -69,9 +71,10 @@ class Visitor:
 
     def open(self, method, url):
         headers = self.token if url.startswith("/api/v1/") else {}
+        form = f"colleague={self.user.pk}" if self.user and url.endswith("/ask/") else ""
         self.client.cookies = deepcopy(self.cookies)
         with transaction.atomic():
-            answer = self.client.generic(method, url, headers=headers)
+            answer = self.client.generic(method, url, form, FORM, headers=headers)
             body = text_of(answer.getvalue())
             transaction.set_rollback(True)
         return answer.status_code, body, answer.get("Location", "")
@@ -98,11 +101,7 @@ def outsiders(make_user, other_site):
 
 
 def methods(route):
-    return (
-        ("GET", "POST", "PATCH", "DELETE")
-        if route.pattern.startswith("api/v1")
-        else ("GET", "POST")
-    )
+    return METHODS if route.pattern.startswith("api/v1") else METHODS[:2]
 
 
 def test_every_route_declares_a_policy_and_few_are_public():
@@ -137,18 +136,19 @@ def test_nobody_gets_in_without_signing_in(rows):
 
 def test_each_role_reaches_the_real_rows_of_its_routes_and_no_other_route(rows, staff):
     visitors, faults = [Visitor(user) for user in staff.values()], []
-    for route in GUARDED:
-        url, reached = next(route.addresses(rows)), False
-        for visitor in visitors:
-            for method in methods(route):
-                status = visitor.open(method, url)[0]
-                permitted = route.policy.permits(visitor.user, method)
-                if status >= 500 or not (permitted or status == 403):
-                    faults.append(f"{method} {url} as {visitor.user.role}: {status}")
-                reached |= permitted and status not in (401, 403, 404, 405)
-        if not reached:
-            faults.append(f"{url} opens for nobody, so its refusals prove nothing")
+    unreached = {route.pattern for route in GUARDED if route.names_a_row}
+    # Reads come first, since a file that a write deletes is not brought back.
+    for method, route, visitor in product(METHODS, GUARDED, visitors):
+        if method in methods(route):
+            url = next(route.addresses(rows))
+            status = visitor.open(method, url)[0]
+            permitted = route.policy.permits(visitor.user, method)
+            if status >= 500 or not (permitted or status == 403):
+                faults.append(f"{method} {url} as {visitor.user.role}: {status}")
+            if permitted and status not in (401, 403, 404, 405):
+                unreached.discard(route.pattern)
     assert not faults, "\n".join(faults)
+    assert not unreached, "These open for nobody, so that they refuse an outsider proves nothing."
 
 
 def test_another_sites_rows_do_not_exist(rows, outsiders):

@@ -71,7 +71,7 @@ WORDS = {
     r"statistics/standards/": [PROGRAMME[0].key],
     r"statistics/people/": list(MEASURES),
     r"api/v1/fhir/DiagnosticReport/": ["visit-{visit}"],
-    r"api/v1/fhir/Observation/": ["visit-{visit}-right"],
+    r"api/v1/fhir/Observation/": ["visit-{visit}-R"],
 }
 
 
