@@ -1,5 +1,6 @@
 """Submitting and correcting grades."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -129,11 +130,21 @@ def chosen_plan(derived: Reading, answer: Answer) -> Plan:
     return answer.override
 
 
+def overall(eyes: Sequence[Eye]) -> dict[str, Any]:
+    """The columns that sum up both eyes."""
+    results = [grades.grade(eye) for eye in eyes]
+    return {
+        "icdr": max((result.icdr for result in results if result.icdr is not None), default=None),
+        "referable": any(result.referable for result in results),
+        "sight_threatening": any(result.sight_threatening for result in results),
+        "ungradable": any(eye.view in UNSEEN for eye in eyes),
+    }
+
+
 def _store(user: User, case: Case, answer: Answer, **columns: Any) -> Grade:
     protocol = Protocol.objects.current()
     derived = derive(Material.of(case.visit), answer, protocol.rules)
     plan = chosen_plan(derived, answer)
-    results = [grades.grade(eye) for eye in derived.eyes]
     grade = Grade.objects.create(
         case=case,
         round=case.round,
@@ -142,10 +153,7 @@ def _store(user: User, case: Case, answer: Answer, **columns: Any) -> Grade:
         seconds=answer.seconds,
         machine_hidden=case.machine_hidden,
         drawn_for_regrading=sampling.draw() < protocol.regrade_share,
-        icdr=max((result.icdr for result in results if result.icdr is not None), default=None),
-        referable=any(result.referable for result in results),
-        sight_threatening=any(result.sight_threatening for result in results),
-        ungradable=any(eye.view in UNSEEN for eye in derived.eyes),
+        **overall(derived.eyes),
         action=plan.action,
         months=plan.months,
         days=plan.days,
