@@ -5,6 +5,7 @@ import shutil
 import socket
 import statistics
 import subprocess
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
@@ -15,9 +16,11 @@ from benchmarks.harness.bench import SIGHTLINE
 
 WAITING = 5_000
 GRADED = 15  # through each interface
-LOOK_MS = 1500  # a quick grader's time on a normal visit
 FIELDS = [("R", "macula"), ("R", "disc"), ("L", "macula"), ("L", "disc")]
 
+TWO_READY = """() => document.querySelectorAll(".screen[data-painted]").length === 2
+  && document.querySelector("[data-part=said]").textContent !== "Saving…"
+"""
 # From the Enter key's own time stamp to the end of the first frame that shows the next visit.
 STOPWATCH = """() => { window.elapsed = new Promise((done) => {
   const onScreen = () => document.querySelector(".screen[data-painted]:not([inert])");
@@ -57,10 +60,13 @@ def run(bench: Bench) -> None:
     )
     if chromium := shutil.which("chromium"):
         with _web_server() as address:
-            seconds = _in_chromium(chromium, address, client.cookies["sessionid"].value)
-        note = f"slowest of {GRADED}: {max(seconds):.3f} s"
+            turns = _in_chromium(chromium, address, client.cookies["sessionid"].value)
+        seconds, drawing, preloading = zip(*turns, strict=True)
+        thread = f"page's processor {statistics.median(drawing):.3f} s"
+        note = f"slowest of {GRADED} {max(seconds):.3f} s, {thread}"
         median = statistics.median(seconds)
         bench.record("Enter to next case on screen", median, "s", target=0.1, note=note)
+        bench.record("Then, until the case after is ready", statistics.median(preloading), "s")
 
 
 def _photograph(turn: int) -> Any:
@@ -142,21 +148,33 @@ def _web_server() -> Iterator[str]:
             server.terminate()
 
 
-def _in_chromium(chromium: str, address: str, session: str) -> list[float]:
+def _in_chromium(chromium: str, address: str, session: str) -> list[tuple[float, float, float]]:
+    """For each submit: the wait, the page's processor time in it, and the time to load ahead."""
     from playwright.sync_api import sync_playwright
 
-    seconds = []
+    turns = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1920, "height": 1080})
+        page.set_default_timeout(120_000)
+        tools = page.context.new_cdp_session(page)
         page.context.add_cookies([{"name": "sessionid", "value": session, "url": address}])
         page.goto(f"{address}/review/workstation/")
-        page.wait_for_selector(".screen[data-painted]:not([inert])", timeout=120_000)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(each["value"] for each in metrics if each["name"] == "TaskDuration")
+
+        page.wait_for_function(TWO_READY)
         for _ in range(GRADED):
-            page.wait_for_timeout(LOOK_MS)
             page.keyboard.press("n")
-            page.wait_for_timeout(200)
+            page.wait_for_selector(".screen:not([inert]) [data-tone=success]")
             page.evaluate(STOPWATCH)
+            before = busy()
             page.keyboard.press("Enter")
-            seconds.append(page.evaluate("window.elapsed") / 1000)
-    return seconds
+            waited = page.evaluate("window.elapsed") / 1000
+            drawing, shown = busy() - before, time.perf_counter()
+            page.wait_for_function(TWO_READY)
+            turns.append((waited, drawing, time.perf_counter() - shown))
+    return turns

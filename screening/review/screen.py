@@ -40,7 +40,7 @@ def pictures(material: Material, *, machine: bool) -> dict[str, Any]:
     in_order = sorted(
         material.photographs, key=lambda each: _FIELD_ORDER.index(viewing.field_of(each))
     )
-    panes = [
+    panes: list[dict[str, Any]] = [
         {"picture": viewing.describe(each, machine=machine), "badges": _badges(each, machine)}
         for each in in_order
     ]
@@ -62,7 +62,7 @@ def acuities(material: Material) -> list[tuple[str, str, bool]]:
     """Each recorded acuity, with its eye and whether it is reduced."""
     records = [(label, material.visit.eye(side)) for side, label in Side.choices]
     return [
-        (label, Acuity(record.acuity).label, record.acuity_reduced)
+        (str(label), str(Acuity(record.acuity).label), record.acuity_reduced)
         for label, record in records
         if record.acuity
     ]
@@ -109,6 +109,6 @@ def _badges(photograph: Photograph, machine: bool) -> list[tuple[str, str]]:
         return [*badges, (_("Being analysed") if waiting else _("Analysis failed"), "info")]
     words = analysis.get_verdict_display()
     if analysis.dr_grade:
-        words = labels.ICDR[analysis.dr_grade]
+        words = str(labels.ICDR[analysis.dr_grade])
     verdict = _("Machine: %(verdict)s") % {"verdict": words}
     return [*badges, (verdict, labels.VERDICT_TONES[analysis.verdict])]

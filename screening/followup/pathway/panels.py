@@ -24,5 +24,7 @@ def next_steps_panel(request: SignedInRequest, visit: Visit) -> str:
 
 def decisions_notice(request: SignedInRequest, _subject: object) -> str:
     """The sent referrals that a clinician must keep or withdraw."""
-    doubted = visible_referrals(request.user).open().filter(in_doubt=True).order_by("due_on")
+    doubted = (
+        visible_referrals(request.user).filter(closed_at=None, in_doubt=True).order_by("due_on")
+    )
     return render_to_string("pathway/decisions.html", {"referrals": doubted[:10]})

@@ -60,9 +60,8 @@ class ProtocolForm(forms.ModelForm[Protocol]):
         super().__init__(*args, **kwargs)
         for name, field in self.fields.items():
             if isinstance(field, forms.FloatField):
-                least, most = (
-                    each.limit_value for each in Protocol._meta.get_field(name).validators
-                )  # type: ignore[union-attr]
+                column: Any = Protocol._meta.get_field(name)
+                least, most = (each.limit_value for each in column.validators)
                 self.fields[name] = PercentField(
                     label=field.label, least=least, most=most, help_text=field.help_text
                 )

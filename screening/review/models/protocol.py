@@ -112,4 +112,5 @@ class Protocol(Permanent):
     @property
     def rules(self) -> Rules:
         values = {field.name: getattr(self, field.name) for field in fields(Rules)}
-        return Rules(**values | {"scheme": Scheme(self.scheme)})
+        values["scheme"] = Scheme(self.scheme)
+        return Rules(**values)

@@ -54,7 +54,9 @@ def camera(request: SignedInRequest, pk: int) -> HttpResponse:
         model_version__in=["", version]
     )
     others = sampled.values("model_version").annotate(last=Max("opened_at")).order_by("-last")
-    evidence = standing.referable_cases(pk, version, protocol).visible_to(request.user)
+    evidence = standing.referable_cases(pk, version, protocol) & Case.objects.visible_to(
+        request.user
+    )
     listed = evidence.select_related("visit__patient", "final_grade")
     changes = shown.autonomy_changes.select_related("by").order_by("-pk")
     context = {

@@ -155,7 +155,7 @@ def _key(slot: Slot) -> str:
 
 def _following(request: SignedInRequest) -> str | None:
     slot = claims.claim_next(request.user, loaded=_number(request, "ahead"))
-    return slot and _key(slot)
+    return _key(slot) if slot else None
 
 
 def _submitted(request: SignedInRequest, grade: Grade) -> dict[str, Any]:
@@ -170,7 +170,7 @@ def _submitted(request: SignedInRequest, grade: Grade) -> dict[str, Any]:
 def _grading_screen(request: SignedInRequest, slot: Slot) -> dict[str, Any]:
     case, user = slot.case, request.user
     saved = Draft.objects.filter(slot=slot, grader=user).first()
-    disputed = case.grades.filter(round=slot.round) if slot.kind == Stage.ARBITRATION else []
+    disputed = list(case.grades.filter(round=slot.round)) if slot.kind == Stage.ARBITRATION else []
     urls = ("submit", "draft", "hand_back", "ask")
     html = _render(
         request,
