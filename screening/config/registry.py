@@ -124,6 +124,7 @@ DUTIES: list[Duty] = [
     Duty("screening.followup.letters.emailing.send_waiting", seconds=20, slow=True),
     Duty("screening.followup.recall.appointments.write_reminders", seconds=900, slow=True),
     Duty("screening.followup.failsafe.digest.send_digests", seconds=120, slow=True),
+    Duty("screening.followup.failsafe.tally.count_lists", seconds=300, slow=True),
     Duty("screening.followup.failsafe.check.check_register", seconds=120, slow=True),
     Duty("screening.patients.register.duplicates.find_duplicates", seconds=86400, slow=True),
     Duty("screening.patients.register.importing.drop_abandoned_uploads", seconds=3600, slow=True),

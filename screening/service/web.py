@@ -27,6 +27,7 @@ def run(listener: socket.socket) -> None:
         threads=THREADS,
         connection_limit=500,
         asyncore_use_poll=True,
+        recv_bytes=256 * 1024,
         ident="",
         max_request_body_size=settings.LARGEST_REQUEST,
         clear_untrusted_proxy_headers=not settings.ALLAUTH_TRUSTED_PROXY_COUNT,

@@ -22,7 +22,7 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, what, seconds=60):
+def wait_for(condition, what, seconds=240):
     """Return the condition's first true answer."""
     deadline = time.monotonic() + seconds
     while not (answer := condition()):

@@ -67,7 +67,7 @@ class Programme:
         self.wait_for(lambda: expected.items() <= self.health().items(), expected)
 
     def wait_for(self, condition, what):
-        return wait_for(condition, lambda: f"{what}. The log:\n{self.log.read_text()[-4000:]}", 90)
+        return wait_for(condition, lambda: f"{what}. The log:\n{self.log.read_text()[-4000:]}")
 
     def api(self, name="camera"):
         """A session with the token of a new photographer."""

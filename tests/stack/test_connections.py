@@ -12,7 +12,7 @@ pytestmark = pytest.mark.stack
 
 def test_serve_starts_and_stops_them(tmp_path):
     (tmp_path / "incoming").mkdir()
-    (tmp_path / "incoming" / "Quill_004711_OS.jpg").write_bytes(retina_bytes())
+    (tmp_path / "incoming" / "004711_Quill_OS.jpg").write_bytes(retina_bytes())
     port, records = free_port(), FhirServer()
     variables = {
         "SIGHTLINE_WATCH_FOLDER": tmp_path / "incoming",
