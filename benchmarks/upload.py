@@ -22,7 +22,7 @@ from benchmarks.harness.bench import SIGHTLINE
 
 SCALES = (1,)
 VISITS = 3  # for each median
-BACKLOG = 400
+BACKLOG = 200
 SLOTS = [("R", "macula"), ("R", "disc"), ("L", "macula"), ("L", "disc")]
 
 
@@ -85,9 +85,13 @@ def _serving(bench: Bench) -> Iterator[tuple[_Browser, psutil.Process]]:
         try:
             _wait(browser.healthy)
             children = psutil.Process(server.pid).children()
-            yield browser, next(child for child in children if "web" in " ".join(child.cmdline()))
+            yield browser, next(child for child in children if _listens(child, port))
         finally:
             server.terminate()
+
+
+def _listens(process: psutil.Process, port: int) -> bool:
+    return any(open_one.laddr.port == port for open_one in process.net_connections("tcp"))
 
 
 def _staged(user: Any) -> Any:
@@ -140,11 +144,13 @@ def _refusals(bench: Bench, browser: _Browser, web: psutil.Process, visit: int) 
     }
     with _arrivals.megabytes(web) as memory:
         for name, (send, make) in cases.items():
-            content, started = make(), time.perf_counter()
+            content, started, before = make(), time.perf_counter(), sum(web.cpu_times()[:2])
             response = send(content)
             if response.status_code not in (413, 422):
                 raise RuntimeError(f"{name} was answered with {response.status_code}")
-            bench.record(f"Refuse {name}", time.perf_counter() - started, "s", target=2)
+            seconds = time.perf_counter() - started
+            note = f"server's processor {sum(web.cpu_times()[:2]) - before:.2f} s"
+            bench.record(f"Refuse {name}", seconds, "s", target=2, note=note)
     bench.record("Peak memory of the web process while refusing", max(memory), "MB", target=500)
 
 

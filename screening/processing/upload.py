@@ -16,8 +16,10 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 from django.utils import timezone
+from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from analysis.wording import translated
 from screening.accounts.models import Site, User
 from screening.imaging import cameras, holds, originals
 from screening.imaging.models import Camera, HoldReason, Photograph, Source
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
+_WORTH_A_GLANCE = 10**7  # bytes
 _DATED_BY_FILE = (Source.BATCH, Source.FOLDER, Source.DICOM)
 
 
@@ -129,13 +132,32 @@ def check(file: File[Any], name: str) -> Checked:
     try:
         if file.size > reading.MAX_BYTES:
             raise reading.UnreadableError(reading.Refusal.TOO_LARGE)
+        _refuse_by_first_bytes(file)
         file.seek(0)
         data = file.read()
         header = reading.inspect(data)
     except reading.UnreadableError as error:
-        raise Refused(name, str(error)) from None
+        raise Refused(name, cause_of(error)) from None
     content = ContentFile(data)
     return Checked(content, header, originals.digest(content))
+
+
+def _refuse_by_first_bytes(file: File[Any]) -> None:
+    """A large file that is plainly no picture is not read into memory."""
+    from analysis import reading
+
+    if file.size > _WORTH_A_GLANCE:
+        file.seek(0)
+        try:
+            reading.inspect(file.read(1024))
+        except reading.UnreadableError as error:
+            if error.refusal == reading.Refusal.NOT_AN_IMAGE:
+                raise
+
+
+def cause_of(error: Exception) -> str:
+    """The reader's refusal, in the user's language."""
+    return translated(str(error), _, number_format)
 
 
 def describe(arrival: Arrival, tags: Tags, *, by_name: bool) -> tuple[Camera | None, Claim]:

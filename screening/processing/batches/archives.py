@@ -8,7 +8,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from django.utils.translation import gettext as _
 
-from screening.processing.upload import printable
+from screening.processing.upload import cause_of, printable
 
 MOST_ENTRIES = 20_000
 MOST_BYTES = 50 * 10**9
@@ -18,6 +18,8 @@ MOST_DEPTH = 2
 _MOST_GROWTH = 200  # an uncompressed photograph shrinks perhaps tenfold
 _GROWTH_IGNORED_BELOW = 20 * 10**6
 _LONGEST_DIRECTORY = 400 * MOST_ENTRIES  # bytes
+_RECORD = b"PK\x01\x02"
+_MOST_RECORDS = 2 * MOST_ENTRIES  # folders and clutter have records too
 _LONGEST_PATH = 500
 _ENCRYPTED = 0x1
 _CLUTTER = frozenset({"thumbs.db", "desktop.ini", "dicomdir"})
@@ -108,7 +110,7 @@ def _read(archive: ZipFile, entry: ZipInfo) -> bytes:
     if entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise ArchiveError(_("it is compressed in an unusual way: unpack it and add the folder"))
     if entry.file_size > reading.MAX_BYTES:
-        raise ArchiveError(str(reading.UnreadableError(reading.Refusal.TOO_LARGE)))
+        raise ArchiveError(cause_of(reading.UnreadableError(reading.Refusal.TOO_LARGE)))
     try:
         with archive.open(entry) as file:
             return file.read(entry.file_size)
@@ -126,4 +128,7 @@ class _DirectoryGuard:
     def read(self, size: int = -1) -> bytes:
         if size > _LONGEST_DIRECTORY:
             raise too_many_files()
-        return self._file.read(size)
+        data = self._file.read(size)
+        if data.count(_RECORD) > _MOST_RECORDS:
+            raise too_many_files()
+        return data

@@ -6,7 +6,7 @@ from django.forms import Form
 from django.http import JsonResponse
 
 from screening.processing.batches.staging import Closed
-from screening.processing.upload import NotStored, Refused
+from screening.processing.upload import NotStored, Refused, cause_of
 
 _STATUSES: dict[type[Refused], HTTPStatus] = {
     NotStored: HTTPStatus.INSUFFICIENT_STORAGE,
@@ -29,5 +29,5 @@ def upload_limit() -> dict[str, object]:
     """For the browser, which refuses an oversized file without sending it."""
     from analysis import reading
 
-    message = str(reading.UnreadableError(reading.Refusal.TOO_LARGE))
+    message = cause_of(reading.UnreadableError(reading.Refusal.TOO_LARGE))
     return {"bytes": str(reading.MAX_BYTES), "message": message}

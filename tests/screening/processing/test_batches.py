@@ -272,3 +272,11 @@ def test_a_bad_entry_spares_the_rest(sender):
 def test_an_entry_that_could_not_be_bounded_is_not_unpacked(sender):
     sender.archive(zip_bytes({"0052_OD.jpg": retina_bytes()}, zipfile.ZIP_BZIP2))
     assert "unusual" in sender.refusals()["0052_OD.jpg"]
+
+
+def test_a_crowded_directory_is_refused_before_it_is_parsed(sender, monkeypatch):
+    monkeypatch.setattr(archives, "_MOST_RECORDS", 2)
+    content = zip_bytes(DAY)
+    with mock.patch("zipfile.ZipInfo", side_effect=AssertionError):
+        sender.archive(content)
+    assert "too many files" in sender.refusals()["day.zip"]

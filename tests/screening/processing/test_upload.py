@@ -74,6 +74,11 @@ def test_a_bad_file_is_refused_with_its_cause(post, content, cause):
     assert not Photograph.objects.exists()
 
 
+def test_a_large_file_is_judged_by_its_first_bytes_only_if_it_is_no_picture(post):
+    assert "not a JPEG" in post(b"x" * 11_000_000).json()["error"]
+    assert post(retina_bytes(size=(2400, 1800), format="BMP")).status_code == 201
+
+
 @pytest.mark.parametrize(
     "full",
     [OSError(errno.ENOSPC, "full"), ClientError({"Error": {"Code": "QuotaExceeded"}}, "Put")],
