@@ -33,8 +33,8 @@ PHOTOGRAPH_CLASSES = (
     uid.MultiFrameGrayscaleWordSecondaryCaptureImageStorage,
 )
 _OTHER_CLASSES = {
-    uid.OphthalmicTomographyImageStorage: "an OCT scan",
-    uid.EncapsulatedPDFStorage: "a PDF document",
+    uid.OphthalmicTomographyImageStorage: Refusal.OCT,
+    uid.EncapsulatedPDFStorage: Refusal.PDF,
 }
 _AS_IN_JPEG_FILES = ("YBR_FULL", "YBR_FULL_422", "MONOCHROME2")
 _PLUGINS = {
@@ -86,8 +86,8 @@ def _require_photograph(dataset: Dataset) -> None:
         kind = uid.OphthalmicTomographyImageStorage
     if kind and kind not in PHOTOGRAPH_CLASSES:
         name = "private" if kind.name == kind else kind.name.removesuffix(" Storage")
-        what = _OTHER_CLASSES.get(kind, f"a DICOM {name} object")
-        raise UnreadableError(Refusal.NOT_A_PHOTOGRAPH, what)
+        refusal = _OTHER_CLASSES.get(kind, Refusal.NOT_A_PHOTOGRAPH)
+        raise UnreadableError(refusal, f"a DICOM {name} object")
 
 
 def _transfer_syntax(dataset: Dataset) -> uid.UID:

@@ -57,7 +57,7 @@ def read(source: Source, *, min_side: int | None = None) -> Photograph:
     header, opened = _open(source)
     shorter = min(header.width, header.height)
     factor = next((f for f in (8, 4, 2) if min_side and shorter // f >= min_side), 1)
-    with _refusing_damage(header.format):
+    with _refusing_damage():
         picture = opened.decode(factor)
         if opened.orientation in _TURNS:
             picture = picture.transpose(_TURNS[opened.orientation])
@@ -82,10 +82,10 @@ def may_be_photograph(path: Path) -> bool:
 def _open(source: Source) -> tuple[Header, Opened]:
     data = source if isinstance(source, bytes) else _contents(Path(source))
     format_ = _format_of(data)
-    with _refusing_damage(format_):
+    with _refusing_damage():
         opened = _open_as(format_, data)
     if not (opened.width and opened.height):
-        raise UnreadableError(Refusal.DAMAGED, format_)
+        raise UnreadableError(Refusal.DAMAGED)
     size = (opened.width, opened.height)
     width, height = reversed(size) if opened.orientation >= 5 else size
     return Header(format_, width, height, opened.tags), opened
@@ -109,7 +109,7 @@ def _format_of(data: bytes) -> Format:
         if data.startswith(signature, offset):
             return format_
     if data.startswith(b"%PDF"):
-        raise UnreadableError(Refusal.NOT_A_PHOTOGRAPH, "a PDF document")
+        raise UnreadableError(Refusal.PDF)
     raise UnreadableError(Refusal.NOT_AN_IMAGE)
 
 
@@ -135,13 +135,13 @@ def _open_as(format_: Format, data: bytes) -> Opened:
 
 
 @contextmanager
-def _refusing_damage(format_: Format) -> Iterator[None]:
+def _refusing_damage() -> Iterator[None]:
     """Decoders signal a damaged file with exceptions of every kind."""
     try:
         yield
     except (UnreadableError, MemoryError, ImportError):
         raise
     except Image.DecompressionBombError as error:  # at twice the limit, before we see the size
-        raise UnreadableError(Refusal.TOO_MANY_PIXELS, f"over {2 * MAX_PIXELS:,}") from error
+        raise UnreadableError(Refusal.TOO_MANY_PIXELS, 2 * MAX_PIXELS // 10**6) from error
     except Exception as error:
-        raise UnreadableError(Refusal.DAMAGED, format_) from error
+        raise UnreadableError(Refusal.DAMAGED) from error

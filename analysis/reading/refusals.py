@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from analysis.wording import _
+
 MAX_BYTES = 200_000_000
 MAX_PIXELS = 120_000_000
 
@@ -14,22 +16,26 @@ class Refusal(StrEnum):
     TOO_MANY_PIXELS = "too_many_pixels"
     NOT_AN_IMAGE = "not_an_image"
     NOT_A_PHOTOGRAPH = "not_a_photograph"
+    OCT = "oct"
+    PDF = "pdf"
     MULTI_FRAME = "multi_frame"
     UNSUPPORTED = "unsupported"
     INACCESSIBLE = "inaccessible"
 
 
 _MESSAGES = {
-    Refusal.EMPTY: "the file is empty",
-    Refusal.TRUNCATED: "the file is truncated: copy it from the camera again",
-    Refusal.DAMAGED: "the {} file is damaged or truncated and cannot be decoded",
-    Refusal.TOO_LARGE: f"the file is too large: the limit is {MAX_BYTES // 10**6} MB",
-    Refusal.TOO_MANY_PIXELS: (
-        f"the picture is too large ({{}} pixels): the limit is {MAX_PIXELS // 10**6} megapixels"
-    ),
-    Refusal.NOT_AN_IMAGE: "the file is not a JPEG, PNG, TIFF, BMP, WebP or DICOM image",
+    Refusal.EMPTY: _("the file is empty"),
+    Refusal.TRUNCATED: _("the file is truncated: copy it from the camera again"),
+    Refusal.DAMAGED: _("the file is damaged or truncated and cannot be decoded"),
+    Refusal.TOO_LARGE: _("the file is too large: the limit is {} MB").format(MAX_BYTES // 10**6),
+    Refusal.TOO_MANY_PIXELS: _(
+        "the picture is too large ({} megapixels or more): the limit is {} megapixels"
+    ).format("{}", MAX_PIXELS // 10**6),
+    Refusal.NOT_AN_IMAGE: _("the file is not a JPEG, PNG, TIFF, BMP, WebP or DICOM image"),
     Refusal.NOT_A_PHOTOGRAPH: "the file is not a photograph: it is {}",
-    Refusal.MULTI_FRAME: "the file is a multi-frame image ({} frames): export each frame alone",
+    Refusal.OCT: _("the file is not a photograph: it is an OCT scan"),
+    Refusal.PDF: _("the file is not a photograph: it is a PDF document"),
+    Refusal.MULTI_FRAME: _("the file is a multi-frame image ({} frames): export each frame alone"),
     Refusal.UNSUPPORTED: "the file's compression ({}) is not supported: export it as JPEG or PNG",
     Refusal.INACCESSIBLE: "the file cannot be opened: {}",
 }
@@ -59,4 +65,4 @@ def require_one_frame(frames: int) -> None:
 
 def require_within_limit(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
-        raise UnreadableError(Refusal.TOO_MANY_PIXELS, f"{width} × {height}")
+        raise UnreadableError(Refusal.TOO_MANY_PIXELS, width * height // 10**6)

@@ -36,7 +36,7 @@ def animated(pixels):
         (lambda p: tiff(np.stack([p, p])), "multi-frame image .2 frames"),
         (animated, "multi-frame image .2 frames"),
         (lambda p: dicom(p, syntax=uid.MPEG2MPML, frame=b"film"), "MPEG2"),
-        (lambda p: claiming_size(saved(p, "JPEG"), 11_000), "11000 × 11000.*120 megapixels"),
+        (lambda p: claiming_size(saved(p, "JPEG"), 11_000), "121 megapixels.*120 megapixels"),
         (lambda p: claiming_size(saved(p, "JPEG"), 60_000), "120 megapixels"),
         (lambda p: dicom(p, Rows=60_000, Columns=60_000), "120 megapixels"),
     ],
