@@ -10,13 +10,14 @@ def run(bench: Bench) -> None:
     from django.urls import reverse
 
     from screening.accounts.models import Site
-    from screening.followup.failsafe import check
+    from screening.followup.failsafe import check, tally
     from screening.followup.failsafe.lists import LISTS
     from screening.followup.models import Clinic, Invitation
     from screening.patients.register.duplicates import find_duplicates
 
     bench.time("Register check", lambda: list(map(check.check_site, Site.objects.all())), repeats=1)
     bench.time("Search for duplicates", find_duplicates, repeats=1)
+    bench.time("The sweeper's count of long lists", tally.count_lists, repeats=1)
     client = bench.client("coordinator")
     person = Invitation.objects.open().latest("pk").patient_id
     pages: dict[str, tuple[Any, ...]] = {

@@ -1,5 +1,6 @@
 """`sightline import-register`."""
 
+import gc
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -57,6 +58,8 @@ def command(
     from screening.tables.dates import Order
     from screening.tables.reading import MAX_BYTES, TableError
 
+    # Rows hold no cycles, and looking for some is a quarter of the time spent reading them.
+    gc.set_threshold(200_000)
     site = site_named(code)
     plan = Plan(site, clinic=usual_spelling(clinic, site))
     try:

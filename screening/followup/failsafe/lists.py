@@ -18,7 +18,6 @@ from django.utils.translation import gettext_lazy as _
 from screening.accounts.models import Role, User
 from screening.accounts.scoping import scoped
 from screening.followup.failsafe.check import FAULTS
-from screening.followup.letters.queue import sendable
 from screening.followup.models import (
     Appointment,
     Invitation,
@@ -120,7 +119,7 @@ def _unsent(key: str, title: Text, which: Q, days: int, urgent: Q | None = None)
         key,
         title,
         _("Print and post the letter, mend its email, or tell them by phone."),
-        lambda user, today: sendable(Letter.objects.visible_to(user)).filter(which),
+        lambda user, today: Letter.objects.visible_to(user).unsent().filter(which),
         TruncDate("created_at"),
         _each(_link(_("Open the letter"), "followup:letter")),
         days,

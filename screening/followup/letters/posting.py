@@ -23,14 +23,14 @@ NO_ADDRESS = Q(patient__address="") & ~Q(kind__in=[*TO_DOCTOR, *TO_HOSPITAL])
 
 
 def for_the_post(letters: LetterQuerySet) -> LetterQuerySet:
-    return sendable(letters).filter(channel=Channel.POST, batch=None)
+    return letters.unsent().filter(channel=Channel.POST, batch=None)
 
 
 @transaction.atomic
 def make_batch(site: Site, *, by: User | None) -> PrintBatch:
     """Fix the words of the letters waiting at a site, urgent ones first."""
     batch = PrintBatch.objects.create(site=site, made_by=by)
-    waiting = for_the_post(Letter.objects.filter(patient__site=site)).exclude(NO_ADDRESS)
+    waiting = sendable(for_the_post(Letter.objects.filter(patient__site=site))).exclude(NO_ADDRESS)
     chosen = list(waiting.order_by("-urgent", "pk").values_list("pk", flat=True)[:BATCH_SIZE])
     if not Letter.objects.filter(pk__in=chosen, batch=None).update(batch=batch):
         raise ValidationError(_("No letters are waiting to be printed."))

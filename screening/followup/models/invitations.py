@@ -45,7 +45,12 @@ class Invitation(models.Model):
                 fields=["patient", "invited_on"],
                 condition=models.Q(closed_on=None),
                 name="invitation_open",
-            )
+            ),
+            models.Index(
+                fields=["invited_on", "id"],
+                condition=models.Q(closed_on=None),
+                name="invitation_waiting",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from screening.accounts.access import MANAGERS, SignedInRequest, allow
 from screening.followup.failsafe.desk import Sheet, needing_attention, sheets, worst
 from screening.followup.failsafe.settings import set_list
+from screening.followup.failsafe.tally import tallied_sheets
 from screening.followup.forms import MOST_AT_ONCE, ListSettingForm
 from screening.followup.models import Digest, Letter
 from screening.followup.recall.invitations import close_many_unanswered
@@ -28,10 +29,12 @@ _WORST_SHOWN = 10
 @allow(*MANAGERS)
 def home(request: SignedInRequest) -> HttpResponse:
     user = request.user
-    late = needing_attention(sheets(user).values())
+    everything, counted_at = tallied_sheets(user)
+    late = needing_attention(everything)
     withdrawals = AutonomyChange.objects.visible_to(user).unacknowledged()
     context = {
         "late": late,
+        "counted_at": counted_at,
         "notices": render_panels(settings.HOME_NOTICES, request, user),
         "worst": worst(late, _WORST_SHOWN),
         "is_new": not late and not Patient.objects.visible_to(user).exists(),
@@ -47,7 +50,8 @@ def home(request: SignedInRequest) -> HttpResponse:
 
 @allow(*MANAGERS)
 def lists(request: SignedInRequest) -> HttpResponse:
-    return render(request, "followup/lists.html", {"sheets": sheets(request.user).values()})
+    everything, counted_at = tallied_sheets(request.user)
+    return render(request, "followup/lists.html", {"sheets": everything, "counted_at": counted_at})
 
 
 def _sheet(request: SignedInRequest, key: str) -> Sheet:

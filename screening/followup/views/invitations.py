@@ -39,11 +39,13 @@ def due(request: SignedInRequest) -> HttpResponseBase:
     )
     if request.method == "POST":
         return progress_response(_invite(request, InviteForm(places, request.POST), people, slots))
-    page = page_of(request, people)
+    # Counting everyone due in a large programme takes longer than the rest of the page.
+    page = page_of(request, people, people[:MOST_AT_ONCE].count())
     context = {
         "filters": filters,
         "page": page,
         "invite": InviteForm(places, initial={"count": min(page.paginator.count, 500)}),
+        "uncounted": page.paginator.count == MOST_AT_ONCE,
         "has_slots": bool(places),
     }
     return render(request, "followup/due.html", context)

@@ -47,13 +47,8 @@ def usual_spelling(clinic: str, site: Site) -> str:
     clinic = " ".join(clinic.split())
     if not clinic:
         return ""
-    same = (name for name in clinic_names(site) if fold_name(name) == fold_name(clinic))
-    return next(same, clinic)
-
-
-def clinic_names(*sites: Site) -> list[str]:
-    people = Patient.objects.filter(site__in=sites).exclude(clinic="")
-    return list(people.order_by("clinic").values_list("clinic", flat=True).distinct())
+    names = Patient.objects.filter(site=site).values_list("clinic", flat=True).distinct()
+    return next((name for name in names if fold_name(name) == fold_name(clinic)), clinic)
 
 
 @dataclass

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from screening.followup.failsafe import tally
 from screening.followup.failsafe.check import check_site, work_out_again
 from screening.followup.failsafe.desk import needing_attention, sheets, worst
 from screening.followup.failsafe.digest import send_digests
@@ -191,6 +192,23 @@ def test_pages_keep_their_query_count_and_their_site(
     assert queries() == before
     stranger = client_for(outsider)
     assert [url for url in urls if "Example" in stranger.get(url).text] == []
+
+
+def test_a_large_programme_counts_its_long_lists_ahead(
+    coordinator, admin, other_site, graded, monkeypatch, days_pass
+):
+    def waiting(user, key):
+        found = tally.tallied_sheets(user)[0]
+        return next(sheet.counts.waiting for sheet in found if sheet.definition.key == key)
+
+    monkeypatch.setattr(tally, "LARGE", 1)
+    person(), person(site=other_site)
+    tally.count_lists()
+    person(), graded(4)
+    assert [waiting(user, "uninvited") for user in (coordinator, admin)] == [1, 2]
+    assert waiting(coordinator, "referral-unsent") == 1
+    days_pass(0.02)
+    assert waiting(coordinator, "uninvited") == 2
 
 
 def test_an_upload_that_nobody_confirmed_reaches_the_desk(

@@ -14,21 +14,22 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from screening.accounts.access import MANAGERS, SignedInRequest, allow
-from screening.accounts.models import Site, User
+from screening.accounts.models import User
 from screening.audit.log import record_look
-from screening.patients.models import RegisterImport
+from screening.patients.models import Patient, RegisterImport
 from screening.patients.register import report
 from screening.patients.register.columns import BY_NAME, Mapping
 from screening.patients.register.exporting import HEADER, export_rows
 from screening.patients.register.forms import ReadingForm, UploadForm, column_choices
 from screening.patients.register.importing import apply_plan
-from screening.patients.register.plan import Plan, clinic_names, usual_spelling
+from screening.patients.register.plan import Plan, usual_spelling
 from screening.patients.register.sheet import OrderUnsettled, Sheet
 from screening.tables.reading import TableError
 from screening.tables.responses import table_response
 from screening.ui.progress import Events, Finished, Progress, progress_response
 
 _ROWS_SHOWN = 25
+_SUGGESTED_FROM = 10_000
 
 
 @allow(*MANAGERS)
@@ -46,10 +47,11 @@ def upload(request: SignedInRequest) -> HttpResponse:
             clinic=usual_spelling(form.cleaned_data["clinic"], site),
         )
         return redirect("register:preview", waiting.pk)
+    newest = Patient.objects.visible_to(user).order_by("-pk")
     earlier = RegisterImport.objects.visible_to(user).exclude(applied_at=None)
     context = {
         "form": form,
-        "clinics": clinic_names(*Site.objects.visible_to(user)),
+        "clinics": sorted(set(newest.values_list("clinic", flat=True)[:_SUGGESTED_FROM]) - {""}),
         "earlier": earlier.select_related("uploaded_by").order_by("-pk")[:20],
     }
     return render(request, "register/upload.html", context)
