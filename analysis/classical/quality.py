@@ -77,9 +77,9 @@ class Measures:
                 _score(sharpness, 0.72, 0.08), _score(self.fine, 0.005, 0.006)
             ),
             QualityProblem.SHADOW: _score(self.lit, 0.64, 0.05),
-            QualityProblem.GLARE: 1 - _score(self.white, 175, 15),
+            QualityProblem.GLARE: 1 - _score(self.white, 182, 15),
             QualityProblem.NO_DISC: min(
-                _score(self.radial * self.joined, 0.02, 0.1), _score(self.joined, 0.2, 0.03)
+                _score(self.radial * self.joined, 0.005, 0.1), _score(self.joined, 0.2, 0.03)
             ),
         }
         return {QualityProblem.NOT_RETINA: self._likeness, **scores}
@@ -90,10 +90,11 @@ class Measures:
         usual = min(
             _score(self.redness, 0.2, 0.05),
             1 - _score(self.middle, 0.15, 0.01),
+            1 - _score(self.middle / max(1e-4, self.dark_to_bright), 0.1, 0.005),
             _score(self.dark_to_bright, 0.7, 0.05),
             1 - _score(self.dark_to_typical, 16, 1),
         )
-        return max(usual, _score(self.radial * self.joined, 0.35, 0.03))
+        return max(usual, _score(self.radial * self.joined, 0.4, 0.03))
 
 
 def score_needed(threshold: Any, quality: Any) -> Any:

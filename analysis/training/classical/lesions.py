@@ -27,7 +27,7 @@ from analysis.training.classical.fitting import Labelled, TrainingError, fit_per
 from analysis.training.classical.views import Seen, View, thinned
 
 _TRACED_COPIES = 3
-_MOST_GRADED = 2000
+_MOST_GRADED = 830
 _UNSURE = -1
 _TAKEN_ON_TRUST = {"red": (0, 2, 4, 8, 6), "bright": (0, 0, 2, 3, 3)}  # candidates, by grade
 _LEAST_TRUSTED = {"red": 0, "bright": 0.2}  # a diseased eye need have no exudate

@@ -41,7 +41,8 @@ def train_scores(eyes: Sequence[Eye]) -> Scoring:
     networks = {name: fit_logistic(clues, grades >= least, 30) for name, least in _GRADES.items()}
     scores = networks["retinopathy"].probabilities(clues)[:, 1]
     quality = np.array([eye.quality for eye in graded])
-    return Scoring(networks, *_operating_point(scores, grades > 0, quality))
+    folders = np.array([eye.example.folder for eye in graded])
+    return Scoring(networks, *_operating_point(scores, grades > 0, quality, folders))
 
 
 def out_of_fold_evidence(eyes: Sequence[Eye], graded: Sequence[Eye]) -> NDArray[np.float32]:
@@ -58,11 +59,18 @@ def _fold(eye: Eye) -> int:
 
 
 def _operating_point(
-    scores: NDArray[Any], diseased: NDArray[Any], quality: NDArray[Any]
+    scores: NDArray[Any], diseased: NDArray[Any], quality: NDArray[Any], folders: NDArray[Any]
 ) -> tuple[float, float, float]:
-    """The threshold that beats the paper's two figures by the widest margin in both."""
+    """The threshold whose narrowest margin over the paper's figures, in any folder, is widest."""
     thresholds = np.linspace(0.02, 0.98, 193)[:, None]
-    sensitivity = (scores >= score_needed(thresholds, quality))[:, diseased].mean(axis=1)
-    specificity = ((scores < thresholds) & (quality >= LEAST_QUALITY))[:, ~diseased].mean(axis=1)
-    best = np.minimum(sensitivity - PAPER_SENSITIVITY, specificity - PAPER_SPECIFICITY).argmax()
-    return float(thresholds[best, 0]), float(sensitivity[best]), float(specificity[best])
+    abnormal = scores >= score_needed(thresholds, quality)
+    right = np.where(diseased, abnormal, ~abnormal & (quality >= LEAST_QUALITY))
+    margins = [
+        right[:, members].mean(axis=1) - figure
+        for wanted, figure in ((diseased, PAPER_SENSITIVITY), (~diseased, PAPER_SPECIFICITY))
+        for folder in np.unique(folders)
+        if (members := wanted & (folders == folder)).any()
+    ]
+    best = np.min(margins, axis=0).argmax()
+    rates = (float(right[best, members].mean()) for members in (diseased, ~diseased))
+    return float(thresholds[best, 0]), next(rates), next(rates)
