@@ -186,7 +186,7 @@ PEOPLE = (
     ),
 )
 
-_REFERABLE, _NOT_REFERABLE = Q(final__gte=2), Q(final__range=(0, 1))
+_REFERABLE, _NOT_REFERABLE = Q(final__in=[2, 3, 4]), Q(final__range=(0, 1))
 _CALLED_REFERABLE, _CALLED_LESS = Q(machine="referable"), Q(machine__in=["normal", "mild"])
 _CALLED_NORMAL, _CALLED_ABNORMAL = Q(machine="normal"), Q(machine__in=["mild", "referable"])
 _NO_ANSWER, _ANALYSED = Q(machine__in=["unknown", "failed"]), ~Q(machine="")

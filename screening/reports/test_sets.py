@@ -14,13 +14,12 @@ from screening.accounts.models import Site, User
 from screening.audit.log import record
 from screening.imaging.models import Photograph
 from screening.patients.models import Eye as Side
-from screening.protocols import grades
 from screening.protocols.findings import Eye
 from screening.protocols.rules import Scheme
 from screening.reports import intervals
 from screening.reports.facts.screens import level_of
 from screening.reports.models import TestAnswer, TestCase, TestSet
-from screening.review.grading import UNSEEN
+from screening.review.grading import overall
 from screening.review.models import EyeGrade, Grade
 
 SMALLEST, LARGEST = 4, 100
@@ -77,15 +76,9 @@ def unanswered(test_set: TestSet, grader: User) -> QuerySet[TestCase]:
 @transaction.atomic
 def answer(grader: User, case: TestCase, eyes: Sequence[Eye], scheme: Scheme) -> TestAnswer:
     """The first answer stands, because the feedback follows it."""
-    found = [grades.grade(eye) for eye in eyes]
-    overall = {
-        "icdr": max((each.icdr for each in found if each.icdr is not None), default=None),
-        "referable": any(each.referable for each in found),
-        "ungradable": any(eye.view in UNSEEN for eye in eyes),
-    }
     columns = [EyeGrade.columns(*pair, scheme) for pair in zip(Side.values, eyes, strict=True)]
     given, created = TestAnswer.objects.get_or_create(
-        case=case, grader=grader, defaults={"eyes": columns, "level": level_of(overall)}
+        case=case, grader=grader, defaults={"eyes": columns, "level": level_of(overall(eyes))}
     )
     if created:
         record(grader, "test_set.answered", target=given)

@@ -9,12 +9,11 @@ from screening.demo.history.photographing import Sitting
 from screening.demo.history.pool import FINDINGS, Look
 from screening.demo.history.world import Life
 from screening.demo.history.writer import Row
-from screening.protocols import grades
 from screening.protocols.agreement import Reading, agree, is_normal
 from screening.protocols.clearance import CLEARANCE_MONTHS
-from screening.protocols.findings import View
 from screening.protocols.outcomes import URGENT_ACTIONS, Action, Plan, decide
 from screening.protocols.rules import Rules
+from screening.review.grading import overall
 from screening.review.models import CaseState, EyeGrade, Grade, Priority, Slot, Stage
 
 _UNDERCALLED = {
@@ -113,12 +112,8 @@ def _form_opinion(life: Life, sitting: Sitting, grader: User, stage: Stage) -> _
 def _opinion(right: Look, left: Look, clear_last_time: bool, rules: Rules) -> _Opinion:
     eyes = [FINDINGS[right], FINDINGS[left]]
     plan = decide(eyes, rules, clear_last_time=clear_last_time)
-    found, reading = [grades.grade(eye) for eye in eyes], Reading(eyes, plan)
-    columns = {
-        "icdr": max((each.icdr for each in found if each.icdr is not None), default=None),
-        "referable": any(each.referable for each in found),
-        "sight_threatening": any(each.sight_threatening for each in found),
-        "ungradable": any(eye.view is View.UNGRADABLE for eye in eyes),
+    reading = Reading(eyes, plan)
+    columns = overall(eyes) | {
         "action": plan.action,
         "derived_action": plan.action,
         "months": plan.months,
