@@ -34,7 +34,7 @@ def run(bench: Bench) -> None:
         "Possible duplicates": ("register:duplicates",),
         "Choose a file to import": ("register:import",),
         **{f"List: {key}": ("followup:list", key) for key in LISTS},
-        **{f"State: {key}": ("followup:state", key) for key in check.states()},
+        **{f"State: {key}": ("followup:state", key) for key in check.STATES},
     }
     for name, (route, *arguments) in pages.items():
         bench.page(name, client, reverse(route, args=arguments), repeats=3)

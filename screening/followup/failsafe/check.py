@@ -6,7 +6,8 @@ referral) and some on what is owed, so a person lost between the two fits none, 
 
 from collections import Counter
 from datetime import timedelta
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet
@@ -43,52 +44,54 @@ FRESH_FOR = timedelta(hours=1)
 class State(NamedTuple):
     title: Promise | str
     next_date: Promise | str
-    holds: Q
+    needs: str
+    """The facts that must hold, and with a minus sign those that must not."""
+
+    @property
+    def terms(self) -> dict[str, bool]:
+        return {word.lstrip("-"): word[0] != "-" for word in self.needs.split()}
+
+    @property
+    def holds(self) -> Q:
+        facts = _facts()
+        return Q(*(facts[name] if wanted else ~facts[name] for name, wanted in self.terms.items()))
 
 
-def states() -> dict[str, State]:
+_FREE = "-referred -ungraded"
+_DUE, _REVIEW = _("Their due date"), _("Their review date; without one, they are on a list")
+STATES = {
+    "recall": State(_("Waiting for routine screening"), _DUE, f"eligible dated -invited {_FREE}"),
+    "invited": State(_("Invited"), _("The deadline for an answer"), f"invited -booked {_FREE}"),
+    "booked": State(_("Booked"), _("Their appointment"), f"booked {_FREE}"),
+    "grading": State(_("Being graded"), _("The deadline for the grade"), "owed_grade -referred"),
+    "clinic": State(
+        _("Waiting for surveillance or slit-lamp"), _DUE, f"owed_clinic dated -invited {_FREE}"
+    ),
+    "hospital": State(
+        _("Referred, or under hospital care"), _("The deadline for the next step"), "chased"
+    ),
+    "suspended": State(
+        _("Suspended for another reason"), _REVIEW, f"suspended -owed_clinic {_FREE}"
+    ),
+    "excluded": State(_("Excluded"), _REVIEW, f"excluded {_FREE}"),
+    "moved": State(_("Moved away"), _("None: they have left the programme"), f"moved {_FREE}"),
+}
+
+
+def _facts() -> dict[str, Q]:
     person = OuterRef("pk")
-    referred = Q(Exists(Referral.objects.open().filter(patient=person)))
-    chased = Q(Exists(Obligation.objects.open().filter(patient=person, referral__isnull=False)))
-    ungraded = Q(Exists(Case.objects.filter(visit__patient=person, state__in=UNFINISHED)))
-    booked = Q(Exists(Appointment.objects.booked().filter(patient=person)))
-    invited, special = Q(has_invitation()), Q(has_obligation(*SPECIAL))
-    free = ~referred & ~ungraded
-    waiting, dated = free & ~invited, Q(due_on__isnull=False)
     return {
-        "recall": State(
-            _("Waiting for routine screening"),
-            _("Their due date"),
-            waiting & dated & Q(status=Status.ELIGIBLE),
+        "referred": Q(Exists(Referral.objects.open().filter(patient=person))),
+        "chased": Q(
+            Exists(Obligation.objects.open().filter(patient=person, referral__isnull=False))
         ),
-        "invited": State(_("Invited"), _("The deadline for an answer"), free & invited & ~booked),
-        "booked": State(_("Booked"), _("Their appointment"), free & booked),
-        "grading": State(
-            _("Being graded"),
-            _("The deadline for the grade"),
-            Q(has_obligation(ObligationKind.GRADE)) & ~referred,
-        ),
-        "clinic": State(
-            _("Waiting for surveillance or slit-lamp"),
-            _("Their due date"),
-            waiting & dated & special,
-        ),
-        "hospital": State(
-            _("Referred, or under hospital care"), _("The deadline for the next step"), chased
-        ),
-        "suspended": State(
-            _("Suspended for another reason"),
-            _("Their review date; without one, they are on a list"),
-            free & ~special & Q(status=Status.SUSPENDED),
-        ),
-        "excluded": State(
-            _("Excluded"),
-            _("Their review date; without one, they are on a list"),
-            free & Q(status=Status.EXCLUDED),
-        ),
-        "moved": State(
-            _("Moved away"), _("None: they have left the programme"), free & Q(status=Status.MOVED)
-        ),
+        "ungraded": Q(Exists(Case.objects.filter(visit__patient=person, state__in=UNFINISHED))),
+        "owed_grade": Q(has_obligation(ObligationKind.GRADE)),
+        "owed_clinic": Q(has_obligation(*SPECIAL)),
+        "invited": Q(has_invitation()),
+        "booked": Q(Exists(Appointment.objects.booked().filter(patient=person))),
+        "dated": Q(due_on__isnull=False),
+        **{status: Q(status=status) for status in Status.values},
     }
 
 
@@ -127,15 +130,19 @@ def work_out_again(patient: Patient, *, by: User | None) -> bool:
 
 def _survey(people: QuerySet[Patient]) -> tuple[Counter[str], dict[int, str]]:
     """Each person is judged in one statement, so a change made meanwhile raises no false alarm."""
-    tests: dict[str, Any] = {
-        key: ExpressionWrapper(state.holds, BooleanField()) for key, state in states().items()
-    }
+    facts = {name: ExpressionWrapper(fact, BooleanField()) for name, fact in _facts().items()}
+
+    @cache
+    def states_of(*answers: bool) -> list[str]:
+        known = dict(zip(facts, answers, strict=True)).items()
+        return [key for key, state in STATES.items() if state.terms.items() <= known]
+
     photographed = Exists(Photograph.objects.current().filter(visit=OuterRef("pk")))
     lost = Visit.objects.filter(photographed, case=None, patient__in=people)
     faults = dict.fromkeys(lost.values_list("patient", flat=True), "ungraded")
     counts: Counter[str] = Counter()
-    for pk, *answers in people.values_list("pk", *tests.values()).iterator(5000):
-        held = [key for key, answer in zip(tests, answers, strict=True) if answer]
+    for pk, *answers in people.values_list("pk", *facts.values()).iterator(5000):
+        held = states_of(*answers)
         if len(held) != 1:
             faults.setdefault(pk, "several" if held else "none")
         counts["strays" if pk in faults else held[0]] += 1

@@ -35,7 +35,7 @@ def summary(request: SignedInRequest) -> HttpResponseBase:
     complete = len(checks) == len(request.user.site_ids)
     context = {
         "made_at": min((row.made_at for row in checks), default=None) if complete else None,
-        "states": [(key, state, counts[key]) for key, state in check.states().items()],
+        "states": [(key, state, counts[key]) for key, state in check.STATES.items()],
         "strays": counts["strays"],
         "total": counts.total(),
     }
@@ -52,7 +52,7 @@ def _check_now(user: User) -> Events:
 
 @allow(*MANAGERS)
 def state(request: SignedInRequest, key: str) -> HttpResponseBase:
-    chosen = check.states().get(key)
+    chosen = check.STATES.get(key)
     if chosen is None:
         raise Http404
     people = scoped(check.living(), request.user).filter(chosen.holds).order_by("pk")

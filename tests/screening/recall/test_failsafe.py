@@ -3,7 +3,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from screening.followup.failsafe import tally
-from screening.followup.failsafe.check import check_site, work_out_again
+from screening.followup.failsafe.check import STATES, check_site, work_out_again
 from screening.followup.failsafe.desk import needing_attention, sheets, worst
 from screening.followup.failsafe.digest import send_digests
 from screening.followup.failsafe.settings import set_list
@@ -43,6 +43,7 @@ def test_a_person_is_on_the_right_list_from_due_date_to_discharge(
     def stands(state, *keys):
         assert lists_of(coordinator, patient) == set(keys)
         assert check_site(site).counts == {state: 1}
+        assert Patient.objects.get(STATES[state].holds) == patient
 
     stands("recall", "uninvited")
     letter = invite(patient).letters.get()
@@ -178,7 +179,8 @@ def test_pages_keep_their_query_count_and_their_site(
         for url in urls:
             with CaptureQueriesContext(connection) as captured:
                 assert client.get(url).status_code == 200
-            counts.append(len(captured))
+            reads = [query for query in captured if query["sql"].startswith("SELECT")]
+            counts.append(len(reads))  # now and then a request also renews the session
         return dict(zip(urls, counts, strict=True))
 
     free, client = slots(days=0), client_for(coordinator)
