@@ -67,7 +67,7 @@ class User(AbstractBaseUser):
     # Part of every session's signature: raising it signs the user out everywhere.
     session_epoch = models.PositiveIntegerField(default=0, editable=False)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     USERNAME_FIELD = "username"
     EMAIL_FIELD = "email"

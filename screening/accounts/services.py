@@ -1,6 +1,7 @@
 """Changes to users and sites, each with its audit entry."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
@@ -114,6 +115,6 @@ def _require_an_admin() -> None:
         raise ValidationError(_("The programme needs an admin. Make someone else an admin first."))
 
 
-def _access(user: User) -> dict[str, object]:
+def _access(user: User) -> dict[str, Any]:
     sites = "all" if user.sees_every_site else list(user.sites.values_list("code", flat=True))
     return {"role": user.role, "sites": sites}

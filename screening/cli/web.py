@@ -63,7 +63,7 @@ def listen(host: str, port: int) -> socket:
     try:
         listener = web.listen(host, port)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise click.ClickException(
             f"Cannot listen on {host} port {port}: {cause}. Choose another with --port or --host."
         ) from error

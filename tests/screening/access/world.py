@@ -65,7 +65,7 @@ WORDS = {
     r".*/layers/": ["vessels"],
     r"photographs/|api/v1/images/": KINDS,
     r"desk/lists/": list(LISTS),
-    r"desk/check/": check.states,
+    r"desk/check/": list(check.STATES),
     r"letters/wording/": ["invitation"],
     r"letters/": ["posted"],
     r"statistics/standards/": [PROGRAMME[0].key],
@@ -96,7 +96,7 @@ class Route:
         if parameter == "other":
             return [rows["namesake"]]
         words = self._look_up(WORDS)
-        return [str(word).format(**rows) for word in (words() if callable(words) else words)]
+        return [str(word).format(**rows) for word in words]
 
     def _look_up(self, table):
         found = [value for start, value in table.items() if re.match(start, self.pattern)]
