@@ -101,17 +101,17 @@ def test_a_folder_and_a_zip_over_a_poor_connection(
         page, "Choose files or a ZIP", {"day.zip": zip_bytes({"0041_OD_disc.jpg": retina_bytes(3)})}
     )
     expect(page.get_by_text("Unpacking day.zip: 0 of 1")).to_be_visible()
-    background.advance()
-    expect(page.get_by_text("Ready")).to_have_count(2)
+    background.advance(seconds=600)
+    expect(page.get_by_text("Ready", exact=True)).to_have_count(2)
     page.get_by_label("Patient ID: 0014_OS.jpg").fill("0041")
     page.keyboard.press("Tab")
-    expect(page.get_by_text("Ready")).to_have_count(3)
+    expect(page.get_by_text("Ready", exact=True)).to_have_count(3)
     expect(page.locator(".stat", has_text="To check")).to_contain_text("0")
     check_accessibility()
 
     page.get_by_role("button", name="Confirm and file").click()
     expect(page.get_by_text("Filed: 0 of 3")).to_be_visible()
-    background.advance()
+    background.advance(seconds=600)
     work()
     expect(page.get_by_text("Everything is filed and analysed")).to_be_visible()
 

@@ -49,12 +49,12 @@ class Sender:
                 "p", content[number * plan["partBytes"] :][: plan["partBytes"]]
             )
             response = self.client.post(plan["parts"], {"number": number, "file": part})
-        background.advance()
+        background.advance(seconds=600)
         return response
 
     def confirm(self, **said):
         self.client.post(self.urls["page"], said)
-        background.advance()
+        background.advance(seconds=600)
         self.batch.refresh_from_db()
 
     def correct(self, row, **said):
@@ -139,7 +139,7 @@ def test_work_cut_short_is_finished_without_duplicates(sender, step):
         sender.archive(zip_bytes(DAY))
         sender.confirm()
     assert sender.batch.state != "done"
-    background.advance()
+    background.advance(seconds=600)
     sender.confirm()
     assert (sender.batch.state, len(filed())) == ("done", 3)
 
@@ -152,7 +152,7 @@ def test_a_full_disk_stops_the_batch_and_loses_nothing(sender):
     with full:
         sender.confirm()
     assert filed() == []
-    background.advance()
+    background.advance(seconds=600)
     assert len(filed()) == 3
 
 
