@@ -2,20 +2,24 @@
 
 from datetime import timedelta
 
+from django.core.files.base import ContentFile
 from django.utils import timezone
 
+from screening.accounts.models import User
 from screening.demo.history.pool import FINDINGS, Look
 from screening.demo.history.world import World
+from screening.demo.simulation import simulate
 from screening.followup.letters import posting
 from screening.followup.models import Invitation, Referral, ReferralState
 from screening.followup.recall import clinics, invitations
 from screening.followup.recall.slots import take_slot
 from screening.imaging import holds
-from screening.imaging.models import HoldReason, Photograph, Source, State
+from screening.imaging.models import Camera, HoldReason, Photograph, Source, State
 from screening.patients.models import Absence, Patient, Sex, Status
 from screening.patients.register import duplicates
 from screening.patients.register.status import set_next_due, set_status
 from screening.patients.services import add_patient, update_patient
+from screening.processing.batches import staging
 from screening.processing.models import Analysis
 from screening.reports import test_sets
 from screening.review import autonomy, claims, grading, standing
@@ -28,6 +32,7 @@ def add_loose_ends(world: World) -> None:
     _register(world)
     _calls(world)
     _held_photograph(world)
+    _unconfirmed_upload(world)
     _referral_in_doubt(world)
     _test_set(world)
     _check_autonomy()
@@ -99,6 +104,17 @@ def _held_photograph(world: World) -> None:
     )
     Analysis.objects.create(photograph=photograph, **picture.result)
     holds.place(photograph, HoldReason.UNKNOWN_ID, "Nobody has the ID FICT-00O412.")
+
+
+def _unconfirmed_upload(world: World) -> None:
+    """New pictures, since one from the pool would be held as a copy when it is filed."""
+    station = world.cast.places[-1].stations[-1]
+    camera = Camera.objects.get(pk=station.camera)
+    batch = staging.start(User.objects.get(pk=station.photographer), camera)
+    person = Patient.objects.filter(site=camera.site, status=Status.ELIGIBLE).earliest("due_on")
+    for seed, eye in enumerate("RL", 100):
+        file = ContentFile(simulate(Look.MILD, eye, seed))
+        staging.add(batch, file, f"{person.identifier}_{eye}.jpg")
 
 
 def _referral_in_doubt(world: World) -> None:

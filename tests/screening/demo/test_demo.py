@@ -70,7 +70,7 @@ def test_every_list_and_chart_is_filled_and_the_pathway_agrees(db, data_folder):
 
 
 def test_a_folder_is_analysed_by_the_real_engine(db, tmp_path):
-    content = simulate(Look.SEVERE, "R", 1)
+    content = simulate(Look.MODERATE, "R", 1)
     assert b"Simulated" in content and reading.inspect(content).width == 1411
     (tmp_path / "eye.jpg").write_bytes(content)
     (tmp_path / "broken.jpg").write_bytes(content[:5000])

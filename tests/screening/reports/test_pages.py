@@ -76,7 +76,8 @@ def test_queries_do_not_grow_with_people_clinics_or_cameras(screen, coordinator,
             client.get(url)
             with CaptureQueriesContext(connection) as captured:
                 client.get(url)
-            counts.append(len(captured))
+            # Reads only: the session is written again whenever enough time has passed.
+            counts.append(sum(query["sql"].startswith("SELECT") for query in captured))
         return counts
 
     assert queries() == queries()
