@@ -20,9 +20,12 @@ FAMILIES = {
     "red": ("microaneurysms", "haemorrhages"),
     "bright": ("hard_exudates", "soft_exudates"),
 }
+TRUSTED_WEIGHT = 5
+"""Training counts lesions of untraced eyes this many times, which inflates the odds as much."""
+
 _RANKS = [0, 1, 3, 7]
 _REACH = {"microaneurysms": 4, "haemorrhages": 18, "hard_exudates": 14, "soft_exudates": 18}
-_LEAST_DRAWN = 0.08
+_LEAST_DRAWN = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +77,8 @@ def lesion_maps(
         contrast = -retina.green if name == "red" else retina.green
         maps |= {kind: np.zeros((SIDE, SIDE), np.float32) for kind in kinds}
         for (x, y), row in zip(candidates[name].places, probabilities[name], strict=True):
-            if (chance := 1 - row[0]) >= _LEAST_DRAWN:
+            chance = (1 - row[0]) / (1 + (TRUSTED_WEIGHT - 1) * row[0])
+            if chance >= _LEAST_DRAWN:
                 kind = kinds[row[1:].argmax()]
                 window, extent = _extent(contrast, int(x), int(y), _REACH[kind])
                 np.maximum(maps[kind][window], extent * chance, out=maps[kind][window])

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from analysis import batch
 from analysis.classical.anatomy import Anatomy
-from analysis.classical.lesions import FAMILIES, Candidates, find_candidates
+from analysis.classical.lesions import FAMILIES, TRUSTED_WEIGHT, Candidates, find_candidates
 from analysis.classical.network import Network
 from analysis.classical.quality import Measures
 from analysis.classical.retina import disk
@@ -31,7 +31,6 @@ _MOST_GRADED = 830
 _UNSURE = -1
 _TAKEN_ON_TRUST = {"red": (0, 2, 4, 8, 6), "bright": (0, 0, 2, 3, 3)}  # candidates, by grade
 _LEAST_TRUSTED = {"red": 0, "bright": 0.2}  # a diseased eye need have no exudate
-_TRUSTED_WEIGHT = 5
 _HARDEST_HEALTHY = 40  # candidates of each healthy eye that later rounds learn from
 _PASSES = (6, 6, 14)  # through the examples, in each later round
 
@@ -75,7 +74,7 @@ def train_classifier(eyes: Sequence[Eye], family: str) -> Network:
     for passes in _PASSES:
         known = [_known(eye, family, network) for eye in eyes]
         trusted = [_trusted(eye, family, network) for eye in eyes]
-        network = _fit(known + _TRUSTED_WEIGHT * trusted, family, passes)
+        network = _fit(known + TRUSTED_WEIGHT * trusted, family, passes)
     return network
 
 

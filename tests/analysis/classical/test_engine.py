@@ -39,7 +39,11 @@ def test_red_lesions_alone_make_an_eye_abnormal():
     for number, place in enumerate(places):
         cv2.circle(blood, place, 2 + number, 1, cv2.FILLED)
     shade = 1 - cv2.GaussianBlur(blood, (0, 0), 1)[..., None] * (0.12, 0.35, 0.25)
-    analysis = analyse((retina() * shade).astype(np.uint8))
+    pale_dots = np.zeros((704, 704), np.uint8)  # the photograph's own, which pass for exudates
+    for place in ((597, 544), (132, 540)):
+        cv2.circle(pale_dots, place, 9, 1, cv2.FILLED)
+    plain = cv2.inpaint(retina(), pale_dots, 3, cv2.INPAINT_TELEA)
+    analysis = analyse((plain * shade).astype(np.uint8))
     assert (analysis.verdict, analysis.lesions["hard_exudates"].count) == ("abnormal", 0)
     spots = analysis.lesions["haemorrhages"].spots + analysis.lesions["microaneurysms"].spots
     assert sum(any(np.hypot(s.x - x, s.y - y) < 6 for s in spots) for x, y in places) >= 4

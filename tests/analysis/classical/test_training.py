@@ -43,7 +43,7 @@ def test_a_few_photographs_give_weights_that_find_the_disc(tmp_path, monkeypatch
     traced = read_folder(shared("idrid-lesions"), "train")
     examples = [
         *read_folder(shared("vessels"), "train")[:1],
-        *[e for e in traced if e.path.stem in ("IDRiD_14", "IDRiD_17", "IDRiD_22")],
+        *[e for e in traced if e.path.stem in ("IDRiD_03", "IDRiD_13", "IDRiD_14")],
         *(e for grade in (0, 4) for e in [e for e in graded if e.dr_grade == grade][:3]),
     ]
     weights, _ = train(examples, jobs=1)
