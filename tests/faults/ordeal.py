@@ -40,7 +40,7 @@ def run(stack, images, faults, seed, minutes):
 
 def _inject(injector, images, faults, deadline):
     """Seconds, by kind, from each fault's end until a new photograph is settled and all is well."""
-    traffic, programme, random = injector.traffic, injector.stack.programme, injector.random
+    traffic, random = injector.traffic, injector.random
     resumed, waiting = defaultdict(list), []
     for number in range(1, faults + 1):
         if time.monotonic() > deadline:
@@ -51,7 +51,7 @@ def _inject(injector, images, faults, deadline):
         injector.kinds[kind]()
         ended, probe = time.monotonic(), traffic.send()
         wait_for(lambda sent=probe: traffic.is_settled(sent), f"work after: {kind}", 600)
-        wait_for(lambda: programme.health().get("healthy"), f"health after: {kind}", 600)
+        injector.stack.wait_until_healthy()
         resumed[kind].append(time.monotonic() - ended)
         done = f"{len(traffic.images)} images, {len(traffic.grades)} grades"
         click.echo(f"{number}. {kind}: resumed in {resumed[kind][-1]:.1f} s ({done})", err=True)

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import psutil
 
 from tests.faults.disks import Disk, Relay
 from tests.faults.rigged import STAY_DOWN
-from tests.stack.servers import PostgreSQL, Redis, SeaweedFS
+from tests.stack.servers import PostgreSQL, Redis, SeaweedFS, wait_for
 from tests.stack.service import Programme, child
 
 _ROOT = Path(__file__).parents[2]
@@ -30,7 +31,10 @@ class Stack:
 
     def start(self):
         self._keeper.start()
-        self.programme.wait_until(healthy=True)
+        self.wait_until_healthy()
+
+    def wait_until_healthy(self):
+        wait_for(lambda: time.sleep(0.3) or self.programme.health().get("healthy"), "health", 600)
 
     def stop(self):
         self._stopping.set()

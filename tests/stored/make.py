@@ -60,8 +60,11 @@ def make(folder):
     from screening.operations.archive.backup import back_up
     from screening.operations.people import erasure
     from screening.patients.models import Patient
+    from screening.processing.models import Analysis
 
     filling.fill(pictures.from_folder(_labelled(folder / "pictures")), _PEOPLE)
+    # The same few vessel patterns, over and over, would be most of the archive.
+    Analysis._base_manager.filter(pk__gt=8).update(vessel_pattern=None)
     last = Patient.objects.unmerged().filter(visits__isnull=False).latest("pk")
     erasure.erase(last, typed=last.identifier, reason=erasure.Reason.REQUEST, by=None)
     erasure.delete_files()

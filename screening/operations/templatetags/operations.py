@@ -12,7 +12,7 @@ register = template.Library()
 @register.filter
 def estimate(figure: Estimate | None, is_share: bool) -> str:
     if figure is None:
-        return _("no cases")
+        return _("too few cases")
     scale, places, unit = (100, 1, "%") if is_share else (1, 3, "")
     value, low, high = (
         number_format(round(scale * each, places), places)
