@@ -160,6 +160,8 @@ def _build_and_fill(folder: Path, manifest: Manifest) -> None:
     earlier = {parent.key for key in applied for parent in graph.node_map[key].parents}
     state = executor.migrate(sorted(applied - earlier))
     models = tables.lasting(state.apps)
+    if connection.vendor == "postgresql":  # A migration that adds a reference makes it immediate.
+        connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
     for table, entry in tqdm(manifest.tables.items(), "Loading", unit=" tables", disable=None):
         connection.cursor().execute(f"DELETE FROM {connection.ops.quote_name(table)}")
         try:
