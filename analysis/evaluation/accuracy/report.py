@@ -17,8 +17,8 @@ from analysis.evaluation.accuracy.run import Evaluation
 
 _METHOD = (
     "Brackets hold 95% confidence intervals, which treat photographs as independent. Unknown "
-    "counts as wrong for both sensitivity and specificity, and a missing score takes the worst rank. "
-    "Referable means ICDR grade 2 or worse, or any risk of macular oedema."
+    "counts as wrong for both sensitivity and specificity, and a missing score takes the worst "
+    "rank. Referable means ICDR grade 2 or worse, or any risk of macular oedema."
 )
 _LINES = (("#0072b2", "-"), ("#d55e00", "--"), ("#009e73", ":"))
 
