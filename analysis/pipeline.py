@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _MODULES = {"learned": "analysis.learned.engine", "classical": "analysis.classical.engine"}
 ENGINES = tuple(_MODULES)
-DEFAULT_ENGINE = "classical"
+DEFAULT_ENGINE = "learned"
 
 
 class EngineError(RuntimeError):

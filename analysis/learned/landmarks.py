@@ -13,6 +13,7 @@ SURE = 0.3
 """The height of a peak from which a landmark counts as seen."""
 
 _REACH = 4  # heat-map cells round the highest
+_CORROBORATED = 6.0  # how much more a peak counts when it lies where the other says it should
 _DISC_TO_FOVEA = 5.0  # disc radii, in most eyes
 _CENTRED = 0.25  # of the side
 
@@ -22,20 +23,24 @@ class Landmarks:
     disc: Circle | None
     fovea: Point | None
     certainty: tuple[float, float]
-    """The heights of the disc's and the fovea's peaks."""
+    """Of the disc and of the fovea, on the scale of `SURE`."""
     side: int
 
     @classmethod
     def of(cls, outputs: Outputs) -> Self:
         side = outputs.maps.shape[1]
-        (disc, disc_height), (fovea, fovea_height) = (
-            _mark(heat, side) for heat in outputs.landmarks
+        peaks = np.array([peak(heat) for heat in outputs.landmarks])
+        if lie_as_in_an_eye(peaks):
+            peaks[:, 2] *= _CORROBORATED
+        disc, fovea = (
+            Point(x * side - 0.5, y * side - 0.5) if height >= SURE else None
+            for x, y, height in peaks.tolist()
         )
         circle = None
         if disc:
             radius = _disc_radius(outputs.maps[MAPS.index("optic_disc")], disc, fovea)
             circle = Circle(disc.x, disc.y, radius)
-        return cls(circle, fovea, (disc_height, fovea_height), side)
+        return cls(circle, fovea, (float(peaks[0, 2]), float(peaks[1, 2])), side)
 
     @property
     def centring(self) -> Centring:
@@ -57,9 +62,13 @@ def peak(heat: NDArray[np.float32]) -> tuple[float, float, float]:
     return float(x), float(y), height
 
 
-def _mark(heat: NDArray[np.float32], side: int) -> tuple[Point | None, float]:
-    x, y, height = peak(heat)
-    return Point(x * side - 0.5, y * side - 0.5) if height >= SURE else None, height
+def lie_as_in_an_eye(peaks: NDArray[np.floating]) -> bool:
+    """Whether the disc's and the fovea's `peak` are side by side, and one of them is sure.
+
+    On a new camera, or at the rim, a peak is often low but in the right place.
+    """
+    across, down = np.abs(peaks[0, :2] - peaks[1, :2])
+    return bool(0.24 < np.hypot(across, down) < 0.45 and down < 0.13 and peaks[:, 2].max() > SURE)
 
 
 def _disc_radius(plane: NDArray[np.uint8], disc: Point, fovea: Point | None) -> float:

@@ -11,14 +11,14 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from scipy.special import expit, logit
+from sklearn.linear_model import LogisticRegression
 
 from analysis import batch
 from analysis.evaluation.folders import FolderError
 from analysis.learned.evidence import Evidence
 from analysis.learned.grading import scores_of
-from analysis.learned.layout import GRADES, MAPS
+from analysis.learned.layout import MAPS
 from analysis.learned.model import Calibration, Runner
 from analysis.result import MAP_THRESHOLD
 from analysis.training.cameras import resized, retaken
@@ -28,8 +28,11 @@ _OTHER_CAMERAS = 1
 _SENSITIVITY = 0.975  # of referable eyes, not called normal
 _SPECIFICITY = 0.88  # of healthy eyes, called normal
 _RETAKES = 0.04  # of photographs, too poor to call normal
-_SHRINKAGE = 2.0  # towards the network's own logit
 _FEWEST = 5  # photographs on each side of a question
+
+# For each grade, the weights of `Evidence.clues`. They are not fitted: on cameras it knows, the
+# network's own logit looks sufficient, and it is on new ones that the lesions are needed.
+_BLENDS = ((1, 1.5, 1.5, 1, 0.3), (1, 1.5, 1.5, 1, 0.3), (1, 0, 0.5, 0, 0.3), (1, 0, 0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ def calibrate(readings: Sequence[Reading]) -> Calibration:
     graded = [each for each in readings if each.sample.example.dr_grade is not None]
     grades = np.array([each.sample.example.dr_grade for each in graded])
     clues = np.array([each.evidence.clues for each in graded])
-    weights = [fit_score(clues[:, index], grades > index) for index in range(len(GRADES))]
+    weights = [fit_score(clues[:, n], blend, grades > n) for n, blend in enumerate(_BLENDS)]
     scores = np.array([scores_of(each.evidence, weights)[0] for each in graded])
     unusable = np.array([each.evidence.chance("unusable") for each in graded])
     most_unusable = float(np.clip(np.quantile(unusable, 1 - _RETAKES), 0.3, 0.7))
@@ -79,20 +82,15 @@ def calibrate(readings: Sequence[Reading]) -> Calibration:
     )
 
 
-def fit_score(clues: NDArray[np.float64], truth: NDArray[np.bool_]) -> list[float]:
-    """Logistic weights, then the intercept. No clue may count against disease."""
-    inputs = np.column_stack([clues, np.ones(len(clues))])
-    prior = np.eye(inputs.shape[1])[0]
+def fit_score(
+    clues: NDArray[np.float64], blend: Sequence[float], truth: NDArray[np.bool_]
+) -> list[float]:
+    """The blend of clues scaled to a calibrated logit: a weight for each, then the intercept."""
     if min(truth.sum(), (~truth).sum()) < _FEWEST:
-        return prior.tolist()
-
-    def cost(weights: NDArray[np.float64]) -> float:
-        logits = inputs @ weights
-        surprise = np.logaddexp(0, np.where(truth, -logits, logits)).sum()
-        return float(surprise + _SHRINKAGE * np.square(weights - prior)[:-1].sum())
-
-    bounds = [(0, None)] * clues.shape[1] + [(None, None)]
-    return minimize(cost, prior, bounds=bounds).x.round(4).tolist()
+        return [1.0] + [0.0] * len(blend)
+    fitted = LogisticRegression().fit((clues @ blend)[:, None], truth)
+    slope = max(fitted.coef_.item(), 0.0)
+    return np.round([*np.multiply(slope, blend), fitted.intercept_.item()], 4).tolist()
 
 
 def normal_cut(healthy: NDArray[np.float64], referable: NDArray[np.float64]) -> float:

@@ -33,7 +33,7 @@ class Plan:
 PLANS = {
     "small": Plan(
         FULL_SIDE // 2,
-        Course(_BACKBONE, width=16, steps=1600, encoder_rate=6e-4, traced_share=0.35, batch=8),
+        Course(_BACKBONE, width=16, steps=1400, encoder_rate=6e-4, traced_share=0.35, batch=8),
     ),
     "full": Plan(
         FULL_SIDE,

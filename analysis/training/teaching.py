@@ -14,7 +14,7 @@ import torch
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from analysis.learned.landmarks import peak
+from analysis.learned.landmarks import lie_as_in_an_eye, peak
 from analysis.learned.layout import MAPS, Outputs
 from analysis.training.cameras import resized
 from analysis.training.fitting import DEVICE, half_precision
@@ -88,11 +88,7 @@ def _fill(sample: Sample, outputs: Outputs, maps_file: Path) -> Sample:
 
 
 def _landmarks(given: Labels, outputs: Outputs) -> NDArray[np.float32]:
-    """The given disc and fovea, or else the network's if they lie as they do in an eye.
-
-    On a new camera the peaks are low but in the right places, so their heights are no guide.
-    """
+    """The given disc and fovea, or else the network's if they can be believed."""
     peaks = np.array([peak(heat) for heat in outputs.landmarks], np.float32)
-    across, down = np.abs(peaks[0, :2] - peaks[1, :2])
-    anatomical = 0.24 < np.hypot(across, down) < 0.45 and down < 0.13 and peaks[:, 2].max() > 0.3
-    return np.where(np.isnan(given.landmarks) & anatomical, peaks[:, :2], given.landmarks)
+    filled = np.isnan(given.landmarks) & lie_as_in_an_eye(peaks)
+    return np.where(filled, peaks[:, :2], given.landmarks)

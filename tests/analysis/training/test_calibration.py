@@ -7,17 +7,15 @@ from scipy.special import expit
 from analysis.training.calibration import best_level, fit_score, normal_cut
 
 
-def test_an_overconfident_logit_is_scaled_back_and_a_misleading_clue_ignored():
+def test_an_overconfident_blend_is_scaled_back():
     random = np.random.default_rng(0)
-    logits, clue = random.normal(0, 4, 6000), random.normal(0, 1, 6000)
-    truth = random.random(6000) < expit(0.5 * logits - clue / 2 - 1)
-    own, misleading, intercept = fit_score(np.column_stack([logits, clue]), truth)
-    assert (own, intercept) == pytest.approx((0.5, -1), abs=0.08)
-    assert misleading == 0
+    clues = random.normal(0, 3, (6000, 2))
+    truth = random.random(6000) < expit(clues @ (0.25, 0.5) - 1)
+    assert fit_score(clues, (1, 2), truth) == pytest.approx((0.25, 0.5, -1), abs=0.06)
 
 
 def test_with_too_few_cases_the_network_speaks_for_itself():
-    assert fit_score(np.ones((50, 2)), np.arange(50) < 2) == [1, 0, 0]
+    assert fit_score(np.ones((50, 2)), (1, 2), np.arange(50) < 2) == [1, 0, 0]
 
 
 def test_the_cut_lies_between_well_separated_eyes():
