@@ -160,6 +160,8 @@ if "sqlite" in _database["ENGINE"]:
     }
 else:
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # Compiling the long reporting queries takes PostgreSQL far longer than running them.
+    _database["OPTIONS"].setdefault("options", "-c jit=off")
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}}
 CACHES = {
     # Shared by every machine, so a sign-in throttle cannot be dodged by reaching another one.
