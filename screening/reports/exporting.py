@@ -12,7 +12,13 @@ from screening.tables.responses import table_response
 
 def figures_response(name: str, tables: Iterable[Table], format: str) -> StreamingHttpResponse:
     header = [_("Table"), _("Group"), _("Site"), _("From"), _("To"), _("As it stood on")]
-    header += [_("Measure"), _("Value"), _("Lower 95% limit"), _("Upper 95% limit"), _("Counted")]
+    header += [
+        _("Measure"),
+        _("Value"),
+        _("Lower limit (95%)"),
+        _("Upper limit (95%)"),
+        _("Counted"),
+    ]
     header += [_("Out of"), _("Standard"), _("Verdict"), _("Definition")]
     rows = [
         [table.title, f"{line.label} {line.note}".strip(), *_cells(figure)]

@@ -98,7 +98,7 @@ def test_exports_keep_text_as_text(screen, coordinator, client_for):
 
     clinic = rows(client.get(reverse("reports:compare"), {"format": "csv"}))[-1]
     assert (clinic["Group"], clinic["Value"], clinic["Out of"]) == (f"'{AWKWARD}", "1.0", "1")
-    assert clinic["Lower 95% limit"] == "0.025"
+    assert clinic["Lower limit (95%)"] == "0.025"
     assert clinic["Definition"].startswith("Of the eligible people")
 
 
