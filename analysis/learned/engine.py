@@ -40,21 +40,24 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         return no_retina
     outputs = network(square_of(photograph, field, network.side))
     evidence = Evidence.of(outputs)
-    if not quality.is_retina(evidence):
-        return no_retina
-
-    judged = quality.judge(evidence, 2 * field.radius, calibration.most_unusable)
     scores = grading.scores_of(evidence, calibration.weights)
-    grade = _trusted(grading.grade_of(scores, calibration.grade_cuts), judged, evidence)
-    marks = evidence.landmarks
-    seen = replace(
+    scored = replace(  # even if it seems to be no retina: it may be a ruined photograph of one
         no_retina,
-        modality=Modality.COLOUR,
-        verdict=Verdict.UNKNOWN if grade is None else Verdict.ABNORMAL if grade else Verdict.NORMAL,
-        dr_grade=grade,
         retinopathy_score=round(float(scores[0]), 5),
         referable_score=round(float(scores[1]), 5),
         proliferative_score=round(float(scores[3]), 5),
+    )
+    if not quality.is_retina(evidence):
+        return scored
+
+    judged = quality.judge(evidence, 2 * field.radius, calibration.most_unusable)
+    grade = _trusted(grading.grade_of(scores, calibration.grade_cuts), judged, evidence)
+    marks = evidence.landmarks
+    seen = replace(
+        scored,
+        modality=Modality.COLOUR,
+        verdict=Verdict.UNKNOWN if grade is None else Verdict.ABNORMAL if grade else Verdict.NORMAL,
+        dr_grade=grade,
         quality_score=round(judged.score, 5),
         quality_problems=judged.problems,
         eye=_eye(evidence),

@@ -12,7 +12,8 @@ USABLE = 0.5
 
 _LEAST_DIAMETER = 200  # pixels across the field
 _LEAST_VESSEL_SHARE = 0.015
-_DOUBTFUL_RETINA = 0.3
+_TRACE_OF_VESSELS = 0.001
+_DOUBTFUL_RETINA = 0.25
 _CERTAINLY_NO_RETINA = 0.8
 
 
@@ -23,8 +24,9 @@ class Quality:
 
 
 def is_retina(evidence: Evidence) -> bool:
-    """A ruined photograph of a retina still is one: it needs retaking rather than explaining."""
-    return evidence.chance("not_retina") < _CERTAINLY_NO_RETINA
+    """A ruined photograph of a retina still is one, and any trace of anatomy speaks for it."""
+    anatomy = evidence.landmarks.disc is not None or evidence.vessel_share > _TRACE_OF_VESSELS
+    return evidence.chance("not_retina") < (_CERTAINLY_NO_RETINA if anatomy else _DOUBTFUL_RETINA)
 
 
 def judge(evidence: Evidence, diameter: float, most_unusable: float) -> Quality:
