@@ -125,7 +125,7 @@ def _outlines(analysis: Analysis, name: str, canvas: _Canvas) -> NDArray[np.uint
         return drawn
     side = len(found)
     gap = 2 * max(2, round(side / 200)) + 1
-    found = cv2.dilate(found, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (gap, gap)))
+    found = np.asarray(cv2.dilate(found, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (gap, gap))))
     contours, _ = cv2.findContours(found, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     origin, step = np.array(field.to_original(0, 0, side)), field.pixel_size(side)
     sixteenths = [((origin + c * step) / canvas.scale * 16).astype(np.int32) for c in contours]
@@ -160,7 +160,7 @@ def _landmarks(analysis: Analysis, canvas: _Canvas) -> NDArray[np.uint8]:
 def _resized(photograph: Photograph, canvas: _Canvas) -> Image.Image:
     pixels = photograph.pixels
     while pixels.shape[1] >= 2 * canvas.width and len(pixels) > 1:
-        pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        pixels = np.asarray(cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     return Image.fromarray(cv2.resize(pixels, (canvas.width, canvas.height)))
 
 

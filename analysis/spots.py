@@ -28,7 +28,7 @@ def find_spots(plane: NDArray[np.uint8], level: int) -> Spots:
     if not len(where):
         return Spots(np.empty((0, 2)), np.empty(0, np.int64), np.empty(0))
     count, regions = cv2.connectedComponents(marked.view(np.uint8))
-    region = regions.ravel()[where] - 1
+    region = regions.ravel()[where].astype(np.intp) - 1
     areas = np.bincount(region)
     peaks = np.zeros(count - 1, np.uint8)
     np.maximum.at(peaks, region, plane.ravel()[where])

@@ -43,7 +43,7 @@ class Anatomy:
         )
         is_long = np.hypot(stats[:, cv2.CC_STAT_WIDTH], stats[:, cv2.CC_STAT_HEIGHT])
         is_long[0] = 0
-        return np.asarray((is_long >= _SHORTEST_BRANCH)[labels])
+        return np.asarray((is_long >= _SHORTEST_BRANCH)[np.asarray(labels)])
 
     @cached_property
     def distance_to_tree(self) -> Plane:

@@ -58,7 +58,7 @@ def remove_sheen(bright: Plane, anatomy: Anatomy) -> Plane:
     flooded = bright & (anatomy.distance_to_tree <= _SHEEN_REACH)
     sizes = np.bincount(regions[bright], minlength=count)
     is_sheen = np.bincount(regions[flooded], minlength=count) > 0.8 * sizes
-    return np.asarray(bright & ~is_sheen[regions])
+    return np.asarray(bright & ~is_sheen[np.asarray(regions)])
 
 
 def light_pointer(retina: Retina) -> Plane:

@@ -72,7 +72,7 @@ def lesion_maps(
     probabilities: Mapping[str, NDArray[np.float32]],
 ) -> dict[str, Plane]:
     """For each kind, the candidates that are likeliest of that kind, filled with their chance."""
-    maps = {}
+    maps: dict[str, Plane] = {}
     for name, kinds in FAMILIES.items():
         contrast = -retina.green if name == "red" else retina.green
         maps |= {kind: np.zeros((SIDE, SIDE), np.float32) for kind in kinds}

@@ -67,7 +67,7 @@ class Retina:
         square = field.crop(photograph.pixels, SIDE, scale=photograph.scale)
         shown = field.mask(photograph.width, photograph.height, SIDE)
         mask = _without_rim(shown & ~_blacked_out(square, shown))
-        cover = np.count_nonzero(mask) / max(1, np.count_nonzero(shown))
+        cover = int(np.count_nonzero(mask)) / max(1, int(np.count_nonzero(shown)))
         if not mask[::4, ::4].any():
             mask = np.ones_like(shown)
         return cls(extend_beyond(square, mask), mask, float(cover))

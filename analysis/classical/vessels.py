@@ -56,7 +56,7 @@ def remove_islands(probability: Plane) -> Plane:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(found)
     is_island = stats[:, cv2.CC_STAT_AREA] < _SMALLEST_ISLAND
     is_island[0] = False
-    return np.where(is_island[labels], 0.4 * probability, probability)
+    return np.where(is_island[np.asarray(labels)], 0.4 * probability, probability)
 
 
 def line_strength(retina: Retina) -> Plane:

@@ -60,7 +60,7 @@ def open_bmp(data: bytes) -> Opened:
     picture = BmpImageFile(BytesIO(data))
     require_within_limit(*picture.size)
     if picture.info["compression"] in _BMP_UNCOMPRESSED:
-        _, _, offset, (_, stride, _) = picture.tile[0]  # type: ignore[misc]
+        _, _, offset, (_, stride, _) = picture.tile[0]  # type: ignore[misc, str-unpack]
         require_whole(offset + int(stride) * picture.height <= len(data))
     return Opened(*picture.size, decode=lambda factor: reduced_rgb(picture, factor))
 

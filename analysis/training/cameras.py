@@ -140,5 +140,5 @@ def _noise(coarse: bool) -> Picture:
         (FULL_SIDE + 256, FULL_SIDE + 256, 3), np.float32
     )
     if coarse:
-        noise = cv2.GaussianBlur(noise, (0, 0), 0.9)
+        noise = np.asarray(cv2.GaussianBlur(noise, (0, 0), 0.9))
     return np.clip(128 + 32 * noise / noise.std(), 0, 255).astype(np.uint8)

@@ -29,7 +29,7 @@ def _everyday(rng: Generator) -> Picture:
     picture = _sample(str(rng.choice(_EVERYDAY)))
     side = round(min(picture.shape[:2]) * rng.uniform(0.3, 1))
     top, left = (rng.integers(0, extent - side + 1) for extent in picture.shape[:2])
-    part = np.rot90(picture[top : top + side, left : left + side], rng.integers(4))
+    part = np.rot90(picture[top : top + side, left : left + side], int(rng.integers(4)))
     return resized(np.ascontiguousarray(part[..., rng.permutation(3)]), _SIDE)
 
 

@@ -45,8 +45,8 @@ def stock_of(samples: Sequence[Sample]) -> list[list[Cutting]]:
 
 def cuttings(sample: Sample) -> list[list[Cutting]]:
     """Lesions of each kind that stand clear of others and of the rim in a traced photograph."""
-    picture, maps = sample.picture(), np.dstack(sample.maps()[LESIONS])
-    lit = picture.any(axis=2)
+    picture, maps = sample.picture(), np.dstack(list(sample.maps()[LESIONS]))
+    lit = np.asarray(picture.any(axis=2))
     grown = cv2.dilate((maps.max(axis=2) > 0).view(np.uint8), np.ones((3, 3)))
     regions, _ = ndimage.label(grown)
     found: list[list[Cutting]] = [[] for _ in LESION_KINDS]
@@ -78,7 +78,7 @@ def paste(
         for _ in range(1 + int(_MOST_LESIONS[kind] * rng.random() ** 1.5)):
             grouped = LESION_KINDS[kind] == "hard_exudates"
             place = rng.normal(cluster, 0.03) if grouped else rng.normal(0.5, 0.2, 2)
-            _paste_one(picture, maps, stock[kind][rng.integers(len(stock[kind]))], place, rng)
+            _paste_one(picture, maps, stock[kind][int(rng.integers(len(stock[kind])))], place, rng)
     return picture, maps
 
 
@@ -86,7 +86,7 @@ def _paste_one(
     picture: Picture, maps: Picture, cutting: Cutting, place: NDArray[Any], rng: Generator
 ) -> None:
     scale = len(picture) / cutting.source_side * rng.uniform(0.9, 1.45)
-    turns = rng.integers(4)
+    turns = int(rng.integers(4))
     factor, traced = (
         cv2.resize(np.rot90(part, turns), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         for part in (cutting.factor, cutting.maps)

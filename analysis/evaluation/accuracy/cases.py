@@ -88,7 +88,7 @@ def _deciding(photographs: list[Case]) -> Case:
     order = [Verdict.NORMAL, Verdict.UNKNOWN, Verdict.ABNORMAL]
     worst = max(photographs, key=lambda case: order.index(case.verdict))
     example = max((case.example for case in photographs), key=lambda e: e.dr_grade or 0)
-    highest = {
+    highest: dict[str, Any] = {
         name: max((v for case in photographs if (v := case.answer(name)) is not None), default=None)
         for name in ("dr_grade", "retinopathy_score", "referable_score", "proliferative_score")
     }

@@ -42,5 +42,5 @@ def _network(parts: list[tuple[Any, Any]], centre: NDArray[Any], spread: NDArray
     parts[0] = weights / spread[:, None], bias - (centre / spread) @ weights
     layers = [np.vstack(part).astype(np.float32) for part in parts]
     if layers[-1].shape[1] == 1:
-        layers[-1] = np.hstack([-layers[-1], layers[-1]]) / 2
+        layers[-1] = np.hstack([-layers[-1], layers[-1]]) * np.float32(0.5)
     return Network(tuple(layers))

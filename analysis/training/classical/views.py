@@ -1,7 +1,7 @@
 """A labelled photograph as the engine sees it, as taken or as a poorer camera would have."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from zlib import crc32
 
 import cv2
@@ -67,7 +67,7 @@ def _by_another_camera(
     shrink = min(1.0, random.uniform(440, 800) * photograph.scale / (2 * field.radius))
     method = random.choice([cv2.INTER_AREA, cv2.INTER_LINEAR])
     small = cv2.resize(photograph.pixels, None, fx=shrink, fy=shrink, interpolation=method)
-    light: NDArray[np.float32] = cv2.GaussianBlur(small, (0, 0), random.uniform(0.2, 0.8)) / 255
+    light: NDArray[Any] = cv2.GaussianBlur(small, (0, 0), random.uniform(0.2, 0.8)) / 255
     light = light ** random.uniform(0.75, 1.25) * random.uniform((0.7, 0.7, 0.5), (1.2, 1.3, 1.5))
     haze = cv2.blur(light[..., :2].mean(axis=2), (15, 15))[..., None]
     light += haze * _unevenly(light, random) * random.uniform(0, 0.5) * random.uniform(0.6, 1, 3)

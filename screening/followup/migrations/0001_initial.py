@@ -8,334 +8,1041 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('accounts', '0002_default_site'),
-        ('patients', '0001_initial'),
-        ('review', '0001_initial'),
+        ("accounts", "0002_default_site"),
+        ("patients", "0001_initial"),
+        ("review", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='RecallRules',
+            name="RecallRules",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('invite_ahead_days', models.PositiveSmallIntegerField(default=42, validators=[django.core.validators.MaxValueValidator(180)], verbose_name='Invite this many days before the due date')),
-                ('notice_days', models.PositiveSmallIntegerField(default=7, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(60)], verbose_name='Least notice of an appointment offered by letter, in days')),
-                ('reminder_days', models.PositiveSmallIntegerField(default=5, help_text='0 sends no reminders.', validators=[django.core.validators.MaxValueValidator(30)], verbose_name='Remind this many days before an appointment')),
-                ('return_months', models.PositiveSmallIntegerField(default=12, validators=[django.core.validators.MinValueValidator(1), django.core.validators.MaxValueValidator(12)], verbose_name='After two missed offers, invite again in this many months')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "invite_ahead_days",
+                    models.PositiveSmallIntegerField(
+                        default=42,
+                        validators=[django.core.validators.MaxValueValidator(180)],
+                        verbose_name="Invite this many days before the due date",
+                    ),
+                ),
+                (
+                    "notice_days",
+                    models.PositiveSmallIntegerField(
+                        default=7,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(60),
+                        ],
+                        verbose_name="Least notice of an appointment offered by letter, in days",
+                    ),
+                ),
+                (
+                    "reminder_days",
+                    models.PositiveSmallIntegerField(
+                        default=5,
+                        help_text="0 sends no reminders.",
+                        validators=[django.core.validators.MaxValueValidator(30)],
+                        verbose_name="Remind this many days before an appointment",
+                    ),
+                ),
+                (
+                    "return_months",
+                    models.PositiveSmallIntegerField(
+                        default=12,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(12),
+                        ],
+                        verbose_name="After two missed offers, invite again in this many months",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Clinic',
+            name="Clinic",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('place', models.CharField(max_length=200, verbose_name='place')),
-                ('kind', models.CharField(choices=[('routine', 'Routine screening'), ('surveillance', 'Surveillance'), ('slit_lamp', 'Slit-lamp examination')], default='routine', max_length=12, verbose_name='kind')),
-                ('day', models.DateField(db_index=True, verbose_name='day')),
-                ('cancelled', models.BooleanField(default=False)),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='clinics', to='accounts.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("place", models.CharField(max_length=200, verbose_name="place")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("routine", "Routine screening"),
+                            ("surveillance", "Surveillance"),
+                            ("slit_lamp", "Slit-lamp examination"),
+                        ],
+                        default="routine",
+                        max_length=12,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("day", models.DateField(db_index=True, verbose_name="day")),
+                ("cancelled", models.BooleanField(default=False)),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="clinics",
+                        to="accounts.site",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Hospital',
+            name="Hospital",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(max_length=200, verbose_name='hospital eye service')),
-                ('address', models.TextField(blank=True, max_length=500, verbose_name='address')),
-                ('email', models.EmailField(blank=True, help_text='Referrals go by email when this is filled in.', max_length=254, verbose_name='email')),
-                ('site', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='hospital', to='accounts.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200, verbose_name="hospital eye service")),
+                ("address", models.TextField(blank=True, max_length=500, verbose_name="address")),
+                (
+                    "email",
+                    models.EmailField(
+                        blank=True,
+                        help_text="Referrals go by email when this is filled in.",
+                        max_length=254,
+                        verbose_name="email",
+                    ),
+                ),
+                (
+                    "site",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="hospital",
+                        to="accounts.site",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Invitation',
+            name="Invitation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('routine', 'Routine screening'), ('surveillance', 'Surveillance'), ('slit_lamp', 'Slit-lamp examination')], default='routine', max_length=12)),
-                ('due_on', models.DateField()),
-                ('offer', models.PositiveSmallIntegerField(default=1)),
-                ('invited_on', models.DateField(db_index=True)),
-                ('closed_on', models.DateField(blank=True, null=True)),
-                ('result', models.CharField(blank=True, choices=[('attended', 'Attended'), ('not_attended', 'Did not attend'), ('no_answer', 'No answer'), ('withdrawn', 'Withdrawn')], max_length=12)),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='invitations', to='patients.patient')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("routine", "Routine screening"),
+                            ("surveillance", "Surveillance"),
+                            ("slit_lamp", "Slit-lamp examination"),
+                        ],
+                        default="routine",
+                        max_length=12,
+                    ),
+                ),
+                ("due_on", models.DateField()),
+                ("offer", models.PositiveSmallIntegerField(default=1)),
+                ("invited_on", models.DateField(db_index=True)),
+                ("closed_on", models.DateField(blank=True, null=True)),
+                (
+                    "result",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("attended", "Attended"),
+                            ("not_attended", "Did not attend"),
+                            ("no_answer", "No answer"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="patients.patient",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Appointment',
+            name="Appointment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('booked', 'Booked'), ('attended', 'Attended'), ('not_attended', 'Did not attend'), ('cancelled', 'Cancelled'), ('moved', 'Moved')], default='booked', max_length=12)),
-                ('booked_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('closed_at', models.DateTimeField(blank=True, null=True)),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='appointments', to='patients.patient')),
-                ('invitation', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='appointments', to='followup.invitation')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("booked", "Booked"),
+                            ("attended", "Attended"),
+                            ("not_attended", "Did not attend"),
+                            ("cancelled", "Cancelled"),
+                            ("moved", "Moved"),
+                        ],
+                        default="booked",
+                        max_length=12,
+                    ),
+                ),
+                ("booked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="appointments",
+                        to="patients.patient",
+                    ),
+                ),
+                (
+                    "invitation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="appointments",
+                        to="followup.invitation",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='LetterTemplate',
+            name="LetterTemplate",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('referral', 'Referral to hospital'), ('withdrawal', 'Withdrawal of a referral'), ('urgent_notice', 'Notice of urgent referral'), ('result', 'Result for the person'), ('doctor_result', 'Result for the doctor'), ('invitation', 'Invitation'), ('second_offer', 'Second offer'), ('appointment', 'Appointment'), ('reminder', 'Reminder'), ('cancellation', 'Cancelled clinic'), ('non_attendance', 'Non-attendance, for the doctor')], max_length=16)),
-                ('language', models.CharField(blank=True, max_length=50)),
-                ('subject', models.CharField(max_length=200)),
-                ('body', models.TextField()),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("referral", "Referral to hospital"),
+                            ("withdrawal", "Withdrawal of a referral"),
+                            ("urgent_notice", "Notice of urgent referral"),
+                            ("result", "Result for the person"),
+                            ("doctor_result", "Result for the doctor"),
+                            ("invitation", "Invitation"),
+                            ("second_offer", "Second offer"),
+                            ("appointment", "Appointment"),
+                            ("reminder", "Reminder"),
+                            ("cancellation", "Cancelled clinic"),
+                            ("non_attendance", "Non-attendance, for the doctor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("language", models.CharField(blank=True, max_length=50)),
+                ("subject", models.CharField(max_length=200)),
+                ("body", models.TextField()),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('kind', 'language'), name='one_template')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("kind", "language"), name="one_template")
+                ],
             },
         ),
         migrations.CreateModel(
-            name='ListSetting',
+            name="ListSetting",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('key', models.CharField(max_length=30, unique=True)),
-                ('days', models.PositiveSmallIntegerField(blank=True, null=True)),
-                ('owner', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=30, unique=True)),
+                ("days", models.PositiveSmallIntegerField(blank=True, null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Outcome',
+            name="Outcome",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(choices=[('grader', 'Graded'), ('machine', 'Cleared by the machine'), ('slit_lamp', 'Slit-lamp examination'), ('hospital', 'Discharged by the hospital'), ('withdrawal', 'Referral withdrawn')], max_length=10)),
-                ('action', models.CharField(choices=[('same_day', 'Same-day referral'), ('urgent', 'Urgent referral'), ('routine', 'Routine referral'), ('slit_lamp', 'Slit-lamp examination'), ('surveillance', 'Surveillance'), ('recall', 'Recall')], max_length=12)),
-                ('months', models.PositiveSmallIntegerField(default=0)),
-                ('days', models.PositiveSmallIntegerField(default=0)),
-                ('seen_on', models.DateField()),
-                ('due_on', models.DateField()),
-                ('decided_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ('superseded_at', models.DateTimeField(null=True)),
-                ('in_force', models.BooleanField(default=False)),
-                ('amends', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='followup.outcome')),
-                ('decided_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('grade', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='outcomes', to='review.grade')),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='outcomes', to='patients.patient')),
-                ('visit', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='outcomes', to='patients.visit')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("grader", "Graded"),
+                            ("machine", "Cleared by the machine"),
+                            ("slit_lamp", "Slit-lamp examination"),
+                            ("hospital", "Discharged by the hospital"),
+                            ("withdrawal", "Referral withdrawn"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[
+                            ("same_day", "Same-day referral"),
+                            ("urgent", "Urgent referral"),
+                            ("routine", "Routine referral"),
+                            ("slit_lamp", "Slit-lamp examination"),
+                            ("surveillance", "Surveillance"),
+                            ("recall", "Recall"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("months", models.PositiveSmallIntegerField(default=0)),
+                ("days", models.PositiveSmallIntegerField(default=0)),
+                ("seen_on", models.DateField()),
+                ("due_on", models.DateField()),
+                (
+                    "decided_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+                ("superseded_at", models.DateTimeField(null=True)),
+                ("in_force", models.BooleanField(default=False)),
+                (
+                    "amends",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="followup.outcome",
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "grade",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="outcomes",
+                        to="review.grade",
+                    ),
+                ),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="outcomes",
+                        to="patients.patient",
+                    ),
+                ),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="outcomes",
+                        to="patients.visit",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='PrintBatch',
+            name="PrintBatch",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('made_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('posted_at', models.DateTimeField(blank=True, null=True)),
-                ('made_by', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('site', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='accounts.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("posted_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "made_by",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "site",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="accounts.site",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Referral',
+            name="Referral",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('urgency', models.CharField(choices=[('same_day', 'Same-day referral'), ('urgent', 'Urgent referral'), ('routine', 'Routine referral')], max_length=8)),
-                ('due_on', models.DateField()),
-                ('state', models.CharField(choices=[('raised', 'To send'), ('sent', 'Sent'), ('acknowledged', 'Acknowledged'), ('missed', 'Did not attend'), ('attended', 'Attended'), ('in_care', 'Under hospital care'), ('discharged', 'Discharged'), ('withdrawn', 'Withdrawn')], default='raised', max_length=12)),
-                ('state_since', models.DateField(default=django.utils.timezone.localdate)),
-                ('raised_at', models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
-                ('sent_on', models.DateField(null=True)),
-                ('acknowledged_on', models.DateField(null=True)),
-                ('attended_on', models.DateField(null=True)),
-                ('feedback_on', models.DateField(null=True)),
-                ('review_on', models.DateField(null=True)),
-                ('closed_at', models.DateTimeField(null=True)),
-                ('in_doubt', models.BooleanField(default=False)),
-                ('kept_in_round', models.PositiveSmallIntegerField(default=0)),
-                ('grade', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='referrals', to='review.grade')),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='referrals', to='patients.patient')),
-                ('visit', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='referrals', to='patients.visit')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "urgency",
+                    models.CharField(
+                        choices=[
+                            ("same_day", "Same-day referral"),
+                            ("urgent", "Urgent referral"),
+                            ("routine", "Routine referral"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("due_on", models.DateField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("raised", "To send"),
+                            ("sent", "Sent"),
+                            ("acknowledged", "Acknowledged"),
+                            ("missed", "Did not attend"),
+                            ("attended", "Attended"),
+                            ("in_care", "Under hospital care"),
+                            ("discharged", "Discharged"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="raised",
+                        max_length=12,
+                    ),
+                ),
+                ("state_since", models.DateField(default=django.utils.timezone.localdate)),
+                (
+                    "raised_at",
+                    models.DateTimeField(db_index=True, default=django.utils.timezone.now),
+                ),
+                ("sent_on", models.DateField(null=True)),
+                ("acknowledged_on", models.DateField(null=True)),
+                ("attended_on", models.DateField(null=True)),
+                ("feedback_on", models.DateField(null=True)),
+                ("review_on", models.DateField(null=True)),
+                ("closed_at", models.DateTimeField(null=True)),
+                ("in_doubt", models.BooleanField(default=False)),
+                ("kept_in_round", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "grade",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="review.grade",
+                    ),
+                ),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="patients.patient",
+                    ),
+                ),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="referrals",
+                        to="patients.visit",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Obligation',
+            name="Obligation",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('grade', 'Grade the visit'), ('send_referral', 'Send the referral'), ('acknowledge_referral', "Get the hospital's acknowledgement"), ('attend_hospital', 'Confirm attendance at hospital'), ('rebook_hospital', 'Get a new hospital appointment'), ('hospital_feedback', "Get the hospital's feedback"), ('hospital_care', 'Confirm that hospital care continues'), ('review_referral', 'Keep or withdraw the referral'), ('slit_lamp', 'Examine at the slit lamp'), ('surveillance', 'Photograph again in surveillance')], max_length=20)),
-                ('owner', models.CharField(choices=[('uploader', 'Photographer'), ('ophthalmologist', 'Ophthalmologist'), ('coordinator', 'Coordinator'), ('admin', 'Admin')], max_length=20)),
-                ('urgent', models.BooleanField(default=False)),
-                ('due_on', models.DateField()),
-                ('opened_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('closed_at', models.DateTimeField(null=True)),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='obligations', to='patients.patient')),
-                ('visit', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='obligations', to='patients.visit')),
-                ('referral', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='obligations', to='followup.referral')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("grade", "Grade the visit"),
+                            ("send_referral", "Send the referral"),
+                            ("acknowledge_referral", "Get the hospital's acknowledgement"),
+                            ("attend_hospital", "Confirm attendance at hospital"),
+                            ("rebook_hospital", "Get a new hospital appointment"),
+                            ("hospital_feedback", "Get the hospital's feedback"),
+                            ("hospital_care", "Confirm that hospital care continues"),
+                            ("review_referral", "Keep or withdraw the referral"),
+                            ("slit_lamp", "Examine at the slit lamp"),
+                            ("surveillance", "Photograph again in surveillance"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                (
+                    "owner",
+                    models.CharField(
+                        choices=[
+                            ("uploader", "Photographer"),
+                            ("ophthalmologist", "Ophthalmologist"),
+                            ("coordinator", "Coordinator"),
+                            ("admin", "Admin"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("urgent", models.BooleanField(default=False)),
+                ("due_on", models.DateField()),
+                ("opened_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("closed_at", models.DateTimeField(null=True)),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="obligations",
+                        to="patients.patient",
+                    ),
+                ),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="obligations",
+                        to="patients.visit",
+                    ),
+                ),
+                (
+                    "referral",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="obligations",
+                        to="followup.referral",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Letter',
+            name="Letter",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('queued', 'Waiting'), ('sent', 'Sent'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('next_attempt_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('last_error', models.CharField(blank=True, max_length=500)),
-                ('sent_at', models.DateTimeField(blank=True, null=True)),
-                ('kind', models.CharField(choices=[('referral', 'Referral to hospital'), ('withdrawal', 'Withdrawal of a referral'), ('urgent_notice', 'Notice of urgent referral'), ('result', 'Result for the person'), ('doctor_result', 'Result for the doctor'), ('invitation', 'Invitation'), ('second_offer', 'Second offer'), ('appointment', 'Appointment'), ('reminder', 'Reminder'), ('cancellation', 'Cancelled clinic'), ('non_attendance', 'Non-attendance, for the doctor')], max_length=16)),
-                ('channel', models.CharField(choices=[('post', 'Post'), ('email', 'Email'), ('hand', 'By hand or phone')], default='post', max_length=5)),
-                ('urgent', models.BooleanField(default=False)),
-                ('language', models.CharField(blank=True, max_length=10)),
-                ('sent_to', models.TextField(blank=True)),
-                ('subject', models.TextField(blank=True)),
-                ('body', models.TextField(blank=True)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('returned_on', models.DateField(blank=True, null=True)),
-                ('return_settled_on', models.DateField(blank=True, null=True)),
-                ('appointment', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='followup.appointment')),
-                ('invitation', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='followup.invitation')),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='patients.patient')),
-                ('visit', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='patients.visit')),
-                ('outcome', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='followup.outcome')),
-                ('batch', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='letters', to='followup.printbatch')),
-                ('referral', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='letters', to='followup.referral')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Waiting"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_error", models.CharField(blank=True, max_length=500)),
+                ("sent_at", models.DateTimeField(blank=True, null=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("referral", "Referral to hospital"),
+                            ("withdrawal", "Withdrawal of a referral"),
+                            ("urgent_notice", "Notice of urgent referral"),
+                            ("result", "Result for the person"),
+                            ("doctor_result", "Result for the doctor"),
+                            ("invitation", "Invitation"),
+                            ("second_offer", "Second offer"),
+                            ("appointment", "Appointment"),
+                            ("reminder", "Reminder"),
+                            ("cancellation", "Cancelled clinic"),
+                            ("non_attendance", "Non-attendance, for the doctor"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "channel",
+                    models.CharField(
+                        choices=[
+                            ("post", "Post"),
+                            ("email", "Email"),
+                            ("hand", "By hand or phone"),
+                        ],
+                        default="post",
+                        max_length=5,
+                    ),
+                ),
+                ("urgent", models.BooleanField(default=False)),
+                ("language", models.CharField(blank=True, max_length=10)),
+                ("sent_to", models.TextField(blank=True)),
+                ("subject", models.TextField(blank=True)),
+                ("body", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("returned_on", models.DateField(blank=True, null=True)),
+                ("return_settled_on", models.DateField(blank=True, null=True)),
+                (
+                    "appointment",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="followup.appointment",
+                    ),
+                ),
+                (
+                    "invitation",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="followup.invitation",
+                    ),
+                ),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="patients.patient",
+                    ),
+                ),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="patients.visit",
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="followup.outcome",
+                    ),
+                ),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="letters",
+                        to="followup.printbatch",
+                    ),
+                ),
+                (
+                    "referral",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="letters",
+                        to="followup.referral",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='ReferralStep',
+            name="ReferralStep",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('raised', 'To send'), ('sent', 'Sent'), ('acknowledged', 'Acknowledged'), ('missed', 'Did not attend'), ('attended', 'Attended'), ('in_care', 'Under hospital care'), ('discharged', 'Discharged'), ('withdrawn', 'Withdrawn')], max_length=12)),
-                ('urgency', models.CharField(choices=[('same_day', 'Same-day referral'), ('urgent', 'Urgent referral'), ('routine', 'Routine referral'), ('slit_lamp', 'Slit-lamp examination'), ('surveillance', 'Surveillance'), ('recall', 'Recall')], max_length=12)),
-                ('on', models.DateField(default=django.utils.timezone.localdate)),
-                ('note', models.TextField(blank=True)),
-                ('recorded_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('referral', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='steps', to='followup.referral')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("raised", "To send"),
+                            ("sent", "Sent"),
+                            ("acknowledged", "Acknowledged"),
+                            ("missed", "Did not attend"),
+                            ("attended", "Attended"),
+                            ("in_care", "Under hospital care"),
+                            ("discharged", "Discharged"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                (
+                    "urgency",
+                    models.CharField(
+                        choices=[
+                            ("same_day", "Same-day referral"),
+                            ("urgent", "Urgent referral"),
+                            ("routine", "Routine referral"),
+                            ("slit_lamp", "Slit-lamp examination"),
+                            ("surveillance", "Surveillance"),
+                            ("recall", "Recall"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("on", models.DateField(default=django.utils.timezone.localdate)),
+                ("note", models.TextField(blank=True)),
+                ("recorded_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "referral",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="steps",
+                        to="followup.referral",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='RegisterCheck',
+            name="RegisterCheck",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('made_at', models.DateTimeField()),
-                ('counts', models.JSONField(default=dict)),
-                ('site', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='accounts.site')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("made_at", models.DateTimeField()),
+                ("counts", models.JSONField(default=dict)),
+                (
+                    "site",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="accounts.site",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='SlitLampResult',
+            name="SlitLampResult",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('examined_on', models.DateField()),
-                ('override_reason', models.TextField(blank=True)),
-                ('note', models.TextField(blank=True)),
-                ('examiner', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('outcome', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, related_name='slit_lamp_result', to='followup.outcome')),
-                ('visit', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='slit_lamp_results', to='patients.visit')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("examined_on", models.DateField()),
+                ("override_reason", models.TextField(blank=True)),
+                ("note", models.TextField(blank=True)),
+                (
+                    "examiner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="slit_lamp_result",
+                        to="followup.outcome",
+                    ),
+                ),
+                (
+                    "visit",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="slit_lamp_results",
+                        to="patients.visit",
+                    ),
+                ),
             ],
             options={
-                'abstract': False,
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='SlitLampEye',
+            name="SlitLampEye",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('eye', models.CharField(choices=[('R', 'Right eye'), ('L', 'Left eye')], max_length=1)),
-                ('view', models.CharField(choices=[('gradable', 'Gradable'), ('ungradable', 'Ungradable'), ('not_photographed', 'Not photographed'), ('excused', 'Absent or no light perception')], default='gradable', max_length=16)),
-                ('signs', models.JSONField(default=list)),
-                ('diseases', models.JSONField(default=list)),
-                ('acuity_reduced', models.BooleanField(default=False)),
-                ('scheme', models.CharField(default='icdr', max_length=4)),
-                ('icdr', models.PositiveSmallIntegerField(null=True)),
-                ('oedema', models.BooleanField(default=False)),
-                ('nhs', models.CharField(max_length=7)),
-                ('result', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='eyes', to='followup.slitlampresult')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "eye",
+                    models.CharField(choices=[("R", "Right eye"), ("L", "Left eye")], max_length=1),
+                ),
+                (
+                    "view",
+                    models.CharField(
+                        choices=[
+                            ("gradable", "Gradable"),
+                            ("ungradable", "Ungradable"),
+                            ("not_photographed", "Not photographed"),
+                            ("excused", "Absent or no light perception"),
+                        ],
+                        default="gradable",
+                        max_length=16,
+                    ),
+                ),
+                ("signs", models.JSONField(default=list)),
+                ("diseases", models.JSONField(default=list)),
+                ("acuity_reduced", models.BooleanField(default=False)),
+                ("scheme", models.CharField(default="icdr", max_length=4)),
+                ("icdr", models.PositiveSmallIntegerField(null=True)),
+                ("oedema", models.BooleanField(default=False)),
+                ("nhs", models.CharField(max_length=7)),
+                (
+                    "result",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="eyes",
+                        to="followup.slitlampresult",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['-eye'],
-                'abstract': False,
+                "ordering": ["-eye"],
+                "abstract": False,
             },
         ),
         migrations.CreateModel(
-            name='Slot',
+            name="Slot",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('starts_at', models.DateTimeField(db_index=True)),
-                ('clinic', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='slots', to='followup.clinic')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("starts_at", models.DateTimeField(db_index=True)),
+                (
+                    "clinic",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="slots",
+                        to="followup.clinic",
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='appointment',
-            name='slot',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='appointments', to='followup.slot'),
+            model_name="appointment",
+            name="slot",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="appointments",
+                to="followup.slot",
+            ),
         ),
         migrations.CreateModel(
-            name='Stray',
+            name="Stray",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('fault', models.CharField(max_length=20)),
-                ('found_on', models.DateField()),
-                ('patient', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='patients.patient')),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fault", models.CharField(max_length=20)),
+                ("found_on", models.DateField()),
+                (
+                    "patient",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="patients.patient",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Digest',
+            name="Digest",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('state', models.CharField(choices=[('queued', 'Waiting'), ('sent', 'Sent'), ('failed', 'Failed'), ('cancelled', 'Cancelled')], default='queued', max_length=10)),
-                ('attempts', models.PositiveSmallIntegerField(default=0)),
-                ('next_attempt_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('last_error', models.CharField(blank=True, max_length=500)),
-                ('sent_at', models.DateTimeField(blank=True, null=True)),
-                ('day', models.DateField()),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Waiting"),
+                            ("sent", "Sent"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("next_attempt_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("last_error", models.CharField(blank=True, max_length=500)),
+                ("sent_at", models.DateTimeField(blank=True, null=True)),
+                ("day", models.DateField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('user', 'day'), name='one_digest_a_day')],
+                "constraints": [
+                    models.UniqueConstraint(fields=("user", "day"), name="one_digest_a_day")
+                ],
             },
         ),
         migrations.AddIndex(
-            model_name='invitation',
-            index=models.Index(condition=models.Q(('closed_on', None)), fields=['patient', 'invited_on'], name='invitation_open'),
+            model_name="invitation",
+            index=models.Index(
+                condition=models.Q(("closed_on", None)),
+                fields=["patient", "invited_on"],
+                name="invitation_open",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='outcome',
-            constraint=models.UniqueConstraint(condition=models.Q(('source__in', ('grader', 'machine')), ('superseded_at', None)), fields=('visit',), name='outcome_one_result_a_visit'),
+            model_name="outcome",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("source__in", ("grader", "machine")), ("superseded_at", None)),
+                fields=("visit",),
+                name="outcome_one_result_a_visit",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='referral',
-            constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None), ('grade__isnull', False)), fields=('visit',), name='referral_one_open_a_visit'),
+            model_name="referral",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("closed_at", None), ("grade__isnull", False)),
+                fields=("visit",),
+                name="referral_one_open_a_visit",
+            ),
         ),
         migrations.AddIndex(
-            model_name='obligation',
-            index=models.Index(condition=models.Q(('closed_at', None)), fields=['kind', 'due_on'], name='obligation_open'),
+            model_name="obligation",
+            index=models.Index(
+                condition=models.Q(("closed_at", None)),
+                fields=["kind", "due_on"],
+                name="obligation_open",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='obligation',
-            constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None), ('referral', None)), fields=('visit', 'kind'), name='obligation_once_a_visit'),
+            model_name="obligation",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("closed_at", None), ("referral", None)),
+                fields=("visit", "kind"),
+                name="obligation_once_a_visit",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='obligation',
-            constraint=models.UniqueConstraint(condition=models.Q(('closed_at', None)), fields=('referral', 'kind'), name='obligation_once_a_referral'),
+            model_name="obligation",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("closed_at", None)),
+                fields=("referral", "kind"),
+                name="obligation_once_a_referral",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='obligation',
-            constraint=models.CheckConstraint(condition=models.Q(('owner', ''), _negated=True), name='obligation_has_an_owner'),
+            model_name="obligation",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("owner", ""), _negated=True), name="obligation_has_an_owner"
+            ),
         ),
         migrations.AddIndex(
-            model_name='letter',
-            index=models.Index(condition=models.Q(("sent_at", None)), fields=["state"], name="letter_unsent"),
+            model_name="letter",
+            index=models.Index(
+                condition=models.Q(("sent_at", None)), fields=["state"], name="letter_unsent"
+            ),
         ),
         migrations.AddIndex(
-            model_name='letter',
-            index=models.Index(condition=models.Q(('return_settled_on', None), ('returned_on__isnull', False)), fields=['returned_on'], name='letter_returned'),
+            model_name="letter",
+            index=models.Index(
+                condition=models.Q(("return_settled_on", None), ("returned_on__isnull", False)),
+                fields=["returned_on"],
+                name="letter_returned",
+            ),
         ),
         migrations.AddIndex(
-            model_name='appointment',
-            index=models.Index(condition=models.Q(('state', 'booked')), fields=['invitation', 'slot'], name='appointment_booked'),
+            model_name="appointment",
+            index=models.Index(
+                condition=models.Q(("state", "booked")),
+                fields=["invitation", "slot"],
+                name="appointment_booked",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='appointment',
-            constraint=models.UniqueConstraint(condition=models.Q(('state__in', ['booked', 'attended'])), fields=('slot',), name='one_person_a_slot'),
+            model_name="appointment",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("state__in", ["booked", "attended"])),
+                fields=("slot",),
+                name="one_person_a_slot",
+            ),
         ),
         migrations.AddConstraint(
-            model_name='stray',
-            constraint=models.UniqueConstraint(fields=('patient',), name='one_stray'),
+            model_name="stray",
+            constraint=models.UniqueConstraint(fields=("patient",), name="one_stray"),
         ),
         migrations.AddIndex(
             model_name="outcome",

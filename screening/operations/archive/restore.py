@@ -146,8 +146,8 @@ def _put_files(folder: Path, names: set[str]) -> None:
 
 def _drop_tables() -> None:
     """Starting Sightline once makes its tables, which may be newer than the backup's."""
-    models = [*apps.get_models(include_auto_created=True), MigrationRecorder.Migration]
-    ours = {model._meta.db_table for model in models}
+    ours = {model._meta.db_table for model in apps.get_models(include_auto_created=True)}
+    ours.add(MigrationRecorder.Migration._meta.db_table)
     cascade = " CASCADE" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:
         for table in ours.intersection(connection.introspection.table_names()):

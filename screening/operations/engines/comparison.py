@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.utils.translation import gettext as _
 
 from analysis.evaluation import metrics
@@ -103,8 +104,9 @@ class Comparison:
 
     def _kappa(self, side: int) -> metrics.Estimate | None:
         pairs = [(case.icdr, calls[side].grade) for case, *calls in self.visits]
-        known = [pair for pair in pairs if None not in pair]
-        return metrics.quadratic_kappa(*zip(*known, strict=True)) if known else None
+        known = [(final, called) for final, called in pairs if None not in (final, called)]
+        finals, calls = np.array(known, int).reshape(-1, 2).T
+        return metrics.quadratic_kappa(finals, calls) if known else None
 
 
 def compare(candidate: InstalledModel, *, blind: bool = False) -> Comparison:

@@ -53,7 +53,7 @@ def erase(patient: Patient, *, typed: str, reason: Reason, by: User | None) -> N
             rows._raw_delete(rows.db)
     counts = {"rows": sum(map(len, held.values())), "photographs": len(held.get(Photograph, ()))}
     for pk in sorted(held[Patient]):
-        record(by, "patient.erased", patient=pk, reason=reason.value, **counts)
+        record(by, "patient.erased", patient=pk, target=None, reason=reason.value, **counts)
 
 
 def delete_files() -> None:
