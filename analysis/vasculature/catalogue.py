@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 REFERENCE_FILE = Path(__file__).with_name("reference.json")
-URGENT_SCORE = 0.5  # the proliferative score from which a case goes to the top of the queue
+URGENT_SCORE = 0.1  # the proliferative score from which a case goes to the top of the queue
 
 
 def _(text: str) -> str:

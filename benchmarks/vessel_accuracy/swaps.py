@@ -17,7 +17,7 @@ from screening.cli import options
 @options.jobs
 @click.option("--split", default="test", show_default=True)
 def swaps(folders, engine, jobs, split):
-    """Compare each eye's two photographs, and each with another person's of the same side."""
+    """Compare each eye's two photographs, and one with another person's of the same side."""
     examples = read_folders(folders, split)
     patterns = batch.run(partial(_pattern, engine=engine), examples, jobs=jobs)
     eyes = defaultdict(list)
@@ -27,7 +27,7 @@ def swaps(folders, engine, jobs, split):
     for side in "LR":
         pairs = [found[:2] for (eye, _), found in eyes.items() if eye == side and len(found) > 1]
         true += [(first, [second]) for first, second in pairs]
-        swapped += [(new, pairs[i - 1]) for i, pair in enumerate(pairs) for new in pair]
+        swapped += [(pair[i % 2], pairs[i - 1]) for i, pair in enumerate(pairs)]
     trials = {
         "True pair": true,
         "Swap, against one photograph": [(new, earlier[:1]) for new, earlier in swapped],

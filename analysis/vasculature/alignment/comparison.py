@@ -12,8 +12,8 @@ from analysis.vasculature.alignment.pattern import SIDE, VesselPattern
 from analysis.vasculature.alignment.refinement import Match, refine
 from analysis.vasculature.alignment.search import placements
 
-SAME_EVIDENCE = 8.0
-DIFFERENT_EVIDENCE = 6.0
+SAME_EVIDENCE = 9.0
+DIFFERENT_EVIDENCE = 7.0
 
 _CERTAIN_EVIDENCE = 16.0  # no better placement is worth looking for
 
