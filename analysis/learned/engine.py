@@ -38,7 +38,8 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     )
     if field is None:
         return no_retina
-    outputs = network(square_of(photograph, field, network.side))
+    square = square_of(photograph, field, network.side)
+    outputs = network(square)
     evidence = Evidence.of(outputs)
     scores = grading.scores_of(evidence, calibration.weights)
     scored = replace(  # even if it seems to be no retina: it may be a ruined photograph of one
@@ -50,7 +51,8 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     if not quality.is_retina(evidence):
         return scored
 
-    judged = quality.judge(evidence, 2 * field.radius, calibration.most_unusable)
+    shadow = quality.shadow_share(square)
+    judged = quality.judge(evidence, 2 * field.radius, shadow, calibration.most_unusable)
     grade = _trusted(grading.grade_of(scores, calibration.grade_cuts), judged, evidence)
     marks = evidence.landmarks
     seen = replace(

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from analysis.learned.evidence import Evidence
 from analysis.learned.landmarks import SURE
 from analysis.learned.layout import FAULTS
@@ -12,6 +15,7 @@ USABLE = 0.5
 
 _LEAST_DIAMETER = 200  # pixels across the field
 _LEAST_VESSEL_SHARE = 0.015
+_MOST_SHADOW = 0.3  # of the field
 _TRACE_OF_VESSELS = 0.001
 _DOUBTFUL_RETINA = 0.25
 _CERTAINLY_NO_RETINA = 0.8
@@ -29,7 +33,18 @@ def is_retina(evidence: Evidence) -> bool:
     return evidence.chance("not_retina") < (_CERTAINLY_NO_RETINA if anatomy else _DOUBTFUL_RETINA)
 
 
-def judge(evidence: Evidence, diameter: float, most_unusable: float) -> Quality:
+def shadow_share(square: NDArray[np.uint8]) -> float:
+    """How much of the field has under a quarter of the light of its well-lit part.
+
+    The network finds most shadows, but it can read through one that hides half the retina.
+    """
+    coarse = square[:: len(square) // 64, :: len(square) // 64]
+    x, y = np.meshgrid(*[np.linspace(-1, 1, len(coarse))] * 2)
+    light = coarse[..., :2].sum(axis=2)[(np.hypot(x, y) < 0.9) & coarse.any(axis=2)]
+    return float(np.mean(light < np.percentile(light, 85) / 4)) if len(light) else 1.0
+
+
+def judge(evidence: Evidence, diameter: float, shadow: float, most_unusable: float) -> Quality:
     """Each way of failing is scored so that `USABLE` is its pass mark, and the worst decides."""
     disc, fovea = evidence.landmarks.certainty
     clarity = min(
@@ -41,12 +56,14 @@ def judge(evidence: Evidence, diameter: float, most_unusable: float) -> Quality:
         **dict.fromkeys(_causes(evidence), clarity),
         QualityProblem.TOO_SMALL: _with_room(diameter, _LEAST_DIAMETER),
     }
+    lit = 1 - _marked(shadow, _MOST_SHADOW)
+    scores[QualityProblem.SHADOW] = min(lit, scores.get(QualityProblem.SHADOW, 1))
     framing = {
         QualityProblem.NO_MACULA: _with_room(fovea, SURE),
         QualityProblem.NO_DISC: _with_room(disc, SURE),
     }
     # In a spoiled photograph the landmarks are hidden, not out of the frame.
-    named = scores if clarity < USABLE else scores | framing
+    named = scores if min(clarity, lit) < USABLE else scores | framing
     problems = tuple(problem for problem, score in named.items() if score < USABLE)
     return Quality(min(*scores.values(), *framing.values()), problems)
 

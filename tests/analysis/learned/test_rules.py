@@ -73,9 +73,18 @@ def test_the_maps_never_contradict_the_grade(peaks, levels, grade):
     ],
 )
 def test_quality_names_the_cause_and_the_score_agrees(seen, diameter, problems):
-    judged = quality.judge(seen, diameter, most_unusable=0.4)
+    judged = quality.judge(seen, diameter, shadow=0.05, most_unusable=0.4)
     assert judged.problems == tuple(map(QualityProblem, problems))
     assert (judged.score < quality.USABLE) == bool(problems)
+
+
+def test_half_a_field_in_shadow_fails_even_if_the_network_reads_through_it():
+    square = np.full((512, 512, 3), (180, 90, 40), np.uint8)
+    assert quality.shadow_share(square) == 0
+    square[:256] //= 7
+    shadow = quality.shadow_share(square)
+    assert shadow == pytest.approx(0.5)
+    assert quality.judge(evidence(), 2000, shadow, 0.4).problems == (QualityProblem.SHADOW,)
 
 
 def test_a_peak_is_found_between_cells():
