@@ -21,14 +21,17 @@ def likeness(pixels: NDArray[Any]) -> str:
     """Hexadecimal, from (H, W, 3) RGB pixels; empty for a picture with no detail to go by."""
     import cv2
     import numpy as np
+    from PIL import Image
 
     height, width = pixels.shape[:2]
-    reach = int(0.3 * min(height, width))
+    reach = 0.3 * min(height, width)
     if 2 * reach < _SIDE:
         return ""
-    centre = pixels[height // 2 - reach : height // 2 + reach, width // 2 - reach :][:, : 2 * reach]
-    grey = cv2.cvtColor(centre, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    band = cv2.dct(cv2.resize(grey, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA))[_BAND, _BAND]
+    # Rounding the box to whole pixels would shift the phases of a small copy.
+    box = (width / 2 - reach, height / 2 - reach, width / 2 + reach, height / 2 + reach)
+    grey = Image.fromarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)).convert("F")
+    centre = grey.resize((_SIDE, _SIDE), Image.Resampling.BILINEAR, box)
+    band = cv2.dct(np.asarray(centre))[_BAND, _BAND]
     if np.median(np.abs(band)) < _FAINTEST:
         return ""
     return np.packbits(band > 0).tobytes().hex()
