@@ -107,6 +107,7 @@ def test_a_draft_survives_a_reload_and_an_expired_sign_in(page, desk, sign_in, o
     page.evaluate("sessionStorage.clear()")
     page.reload()
     expect(desk.screen.get_by_label("Right eye: Microaneurysms")).to_be_checked()
+    page.wait_for_load_state("networkidle")
 
     Session.objects.all().delete()
     desk.press("7")

@@ -43,6 +43,7 @@ def test_upload_overlay_grade_and_figures(
 
     page.locator("#slot-R-macula .shot a").click()
     expect(page.get_by_role("row", name="Orientation entropy")).to_contain_text("nats")
+    page.wait_for_load_state()  # the table shows before the viewer's script has run
     with page.expect_response("**/layers/curvature.png") as layer:
         page.get_by_role("button", name="Curvature").click()
     assert layer.value.ok
