@@ -48,7 +48,7 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         referable_score=round(float(scores[1]), 5),
         proliferative_score=round(float(scores[3]), 5),
     )
-    if not quality.is_retina(evidence):
+    if not quality.is_retina(evidence, square):
         return scored
 
     shadow = quality.shadow_share(square)

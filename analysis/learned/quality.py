@@ -27,10 +27,12 @@ class Quality:
     problems: tuple[QualityProblem, ...]
 
 
-def is_retina(evidence: Evidence) -> bool:
-    """A ruined photograph of a retina still is one, and any trace of anatomy speaks for it."""
+def is_retina(evidence: Evidence, square: NDArray[np.uint8]) -> bool:
+    """A ruined photograph of a retina still is one: its colour or any anatomy speaks for it."""
+    red, green, blue = square[::16, ::16].mean(axis=(0, 1))
     anatomy = evidence.landmarks.disc is not None or evidence.vessel_share > _TRACE_OF_VESSELS
-    return evidence.chance("not_retina") < (_CERTAINLY_NO_RETINA if anatomy else _DOUBTFUL_RETINA)
+    likely = anatomy or red > 1.3 * max(green, blue)
+    return evidence.chance("not_retina") < (_CERTAINLY_NO_RETINA if likely else _DOUBTFUL_RETINA)
 
 
 def shadow_share(square: NDArray[np.uint8]) -> float:
