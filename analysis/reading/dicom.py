@@ -55,6 +55,9 @@ def open_dicom(data: bytes) -> Opened:
     require_within_limit(width, height)
     syntax = _transfer_syntax(dataset)
     if not syntax.is_encapsulated:
+        if not syntax.is_deflated:  # before the pixels are copied
+            start = getattr(dataset.get_item("PixelData", keep_deferred=True), "value_tell", 0)
+            require_whole(start + get_expected_length(dataset) <= len(data))
         require_whole(len(dataset.PixelData or b"") >= get_expected_length(dataset))
     elif syntax not in _PLUGINS:
         raise UnreadableError(Refusal.UNSUPPORTED, syntax.name)
