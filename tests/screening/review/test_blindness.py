@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from screening.accounts.access import policy_of
 from screening.followup.models import Letter, Referral
 from screening.processing.models import Analysis
+from screening.review import protocol
 from screening.review.protocol import change_protocol
 from tests.factories.intake import (
     AnalysisFactory,
@@ -38,6 +39,7 @@ DETAILS = {
 @pytest.fixture
 def visit(db, time_machine):
     time_machine.move_to("2027-03-01 10:00Z", tick=False)
+    protocol.version()  # made now, or each rolled-back world would number its own
     visit, camera = VisitFactory(), CameraFactory()
     for eye, field in FIELDS[::2]:
         stored_photograph(visit, eye, field=field, camera=camera)
