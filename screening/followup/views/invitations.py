@@ -21,6 +21,8 @@ from screening.patients.register.views.people import person_seen
 from screening.ui.actions import go_back, reporting
 from screening.ui.progress import Events, Finished, Progress, progress_response
 
+_MOST_COUNTED = 1000
+
 
 @allow(*MANAGERS)
 def due(request: SignedInRequest) -> HttpResponseBase:
@@ -40,12 +42,12 @@ def due(request: SignedInRequest) -> HttpResponseBase:
     if request.method == "POST":
         return progress_response(_invite(request, InviteForm(places, request.POST), people, slots))
     # Counting everyone due in a large programme takes longer than the rest of the page.
-    page = page_of(request, people, people[:MOST_AT_ONCE].count())
+    page = page_of(request, people, people[:_MOST_COUNTED].count())
     context = {
         "filters": filters,
         "page": page,
         "invite": InviteForm(places, initial={"count": min(page.paginator.count, 500)}),
-        "uncounted": page.paginator.count == MOST_AT_ONCE,
+        "uncounted": page.paginator.count == _MOST_COUNTED,
         "has_slots": bool(places),
     }
     return render(request, "followup/due.html", context)
