@@ -5,6 +5,7 @@ Sightline at it as `environment`, and can be stopped and started again on the sa
 """
 
 import os
+import random
 import secrets
 import shutil
 import signal
@@ -16,10 +17,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+# Below the range of outgoing connections, one of which could take a port before its server starts.
+_PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("No port is free")
 
 
 def wait_for(condition, what, seconds=240):
