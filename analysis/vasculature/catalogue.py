@@ -6,13 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from analysis.wording import _
+
 REFERENCE_FILE = Path(__file__).with_name("reference.json")
 URGENT_SCORE = 0.1  # the proliferative score from which a case goes to the top of the queue
-
-
-def _(text: str) -> str:
-    """Mark text for translation; the page that shows it translates it."""
-    return text
 
 
 @dataclass(frozen=True)
