@@ -45,19 +45,16 @@ def work(processes: int) -> None:
 
 def _require_the_programmes_key_and_files() -> None:
     """On a machine that has only the database, a worker would fail every job that it took."""
-    from django.core.files.storage import default_storage
-
     from screening.audit import signing
     from screening.audit.models import Entry
-    from screening.imaging.models import Photograph
+    from screening.processing import outages
 
     entries = Entry.objects.order_by("-pk")[:5]
     if entries and not any(signing.is_signed(signing.content(e), e.signature) for e in entries):
         raise click.ClickException(
             "The worker cannot start. SIGHTLINE_SECRET_KEY is not the one that this programme uses."
         )
-    originals = Photograph.objects.order_by("-pk").values_list("original", flat=True)[:5]
-    if originals and not any(default_storage.exists(name) for name in originals):
+    if not outages.originals_are_there():
         raise click.ClickException(
             "The worker cannot start. It cannot find the programme's photographs: give it the web "
             "server's SIGHTLINE_S3_BUCKET, or share its SIGHTLINE_DATA folder."

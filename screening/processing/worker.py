@@ -20,7 +20,7 @@ from screening.imaging import derivatives, holds, originals
 from screening.imaging.likeness import likeness
 from screening.imaging.models import State
 from screening.patients.pathway import visit_changed
-from screening.processing import anatomy, engine, jobs, layers, repeats
+from screening.processing import anatomy, engine, jobs, layers, outages, repeats
 from screening.processing.models import Analysis, Job, ShadowAnalysis
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_PATIENCE = timedelta(hours=1)  # with an outage, before it starts to count as failure
+_PATIENCE = timedelta(hours=1)  # with errors that only this photograph seems to meet
 _COLUMNS = (
     "engine",
     "model_version",
@@ -68,7 +68,9 @@ def run(job: Job) -> None:
         jobs.fail(job, str(error), final=True)
     except (_Outage, OperationalError):
         logger.warning("The storage or the database interrupted %s", job)
-        settle = jobs.postpone if timezone.now() - job.created_at < _PATIENCE else jobs.fail
+        is_new = timezone.now() - job.created_at < _PATIENCE
+        blameless = is_new or not outages.storage_works(job.photograph_id)
+        settle = jobs.postpone if blameless else jobs.fail
         settle(job, "the storage or the database could not be reached")
     except Exception as error:
         trace = "".join(traceback.format_tb(error.__traceback__))
@@ -79,7 +81,7 @@ def run(job: Job) -> None:
 
 def _analyse(job: Job) -> None:
     started = time.process_time()
-    with _reaching_storage():
+    with _reaching_storage(job):
         name, model = engine.locate(job.shadow_model)
         data = originals.read(job.photograph)
     decoded = pipeline.load(data, engine=name)
@@ -106,7 +108,7 @@ def _keep_shadow(job: Job, columns: dict[str, Any]) -> None:
 def _keep(
     job: Job, decoded: reading.Photograph, found: result.Analysis, columns: dict[str, Any]
 ) -> None:
-    with _reaching_storage():
+    with _reaching_storage(job):
         layer_file, names = layers.store(job.photograph, found)
     pattern, resemblance = _vessel_pattern(found), likeness(decoded.pixels)
     analysis = Analysis(**columns, layer_file=layer_file, layers=names, vessel_pattern=pattern)
@@ -140,12 +142,14 @@ def _vessel_pattern(found: result.Analysis) -> bytes | None:
 
 
 @contextmanager
-def _reaching_storage() -> Iterator[None]:
-    """Each backend has its own errors. A missing original is no outage: it will not come back."""
+def _reaching_storage(job: Job) -> Iterator[None]:
+    """Each backend has its own errors. A file that alone is missing will not come back."""
     try:
         yield
-    except (FileNotFoundError, pipeline.EngineError):
-        raise
+    except (FileNotFoundError, pipeline.EngineError) as error:
+        if outages.storage_works(job.photograph_id):
+            raise
+        raise _Outage from error
     except Exception as error:
         raise _Outage from error
 

@@ -7,7 +7,7 @@ import threading
 import warnings
 
 from celery import bootsteps
-from celery.exceptions import SecurityWarning
+from celery.exceptions import CPendingDeprecationWarning, SecurityWarning
 from celery.signals import worker_ready
 from celery.worker.consumer import Consumer
 from django.conf import settings
@@ -51,6 +51,9 @@ def run(processes: int) -> int:
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     # Its advice names an option that this command lacks, and would bury the first-admin link.
     warnings.simplefilter("ignore", SecurityWarning)
+    # It would give a paragraph about tasks acknowledged late, of which there are none, at each
+    # loss of the broker.
+    warnings.simplefilter("ignore", CPendingDeprecationWarning)
     if settings.BROKER_IS_EMBEDDED:
         from kombu.transport.sqlalchemy import Transport
 

@@ -54,6 +54,7 @@ def _inject(injector, images, faults, deadline):
         injector.stack.wait_until_healthy()
         resumed[kind].append(time.monotonic() - ended)
         done = f"{len(traffic.images)} images, {len(traffic.grades)} grades"
+        done += f", load {os.getloadavg()[0]:.0f}, at {time.strftime('%T', time.gmtime())}"
         click.echo(f"{number}. {kind}: resumed in {resumed[kind][-1]:.1f} s ({done})", err=True)
     return resumed
 

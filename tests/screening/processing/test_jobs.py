@@ -1,14 +1,18 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from errno import ENOSPC
+from pathlib import Path
 from unittest import mock
 
 import pytest
 import time_machine
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.utils import timezone
 
 from analysis import pipeline
-from screening.processing import engine, filing, jobs, worker
+from screening.config.storage import DurableStorage
+from screening.processing import engine, filing, jobs, layers, worker
 from screening.processing.models import Analysis, Job, ShadowAnalysis
 from screening.review.models import Case
 from tests.factories.intake import AnalysisFactory, PhotographFactory, VisitFactory, arrive, work
@@ -105,6 +109,37 @@ def test_a_storage_outage_is_no_failure(photograph, clock):
             assert work() == 1
             clock.shift(timedelta(minutes=1))
     assert (work(), status(photograph), Job.objects.get().failures) == (1, "done", 0)
+
+
+def test_a_share_that_drops_fails_no_photograph(site, clock, settings):
+    waiting = [arrive(seed, visit=VisitFactory()) for seed in (1, 2)]
+    files = Path(settings.MEDIA_ROOT)
+    away = files.rename(files.with_name("away"))
+    for _ in range(4):
+        clock.shift(timedelta(hours=1))
+        assert work() == 2
+    away.rename(files)
+    clock.shift(timedelta(minutes=1))
+    assert (work(), [*map(status, waiting)]) == (2, ["done", "done"])
+
+
+def test_an_old_backlog_waits_for_a_full_disk(photograph, clock):
+    full = mock.Mock(side_effect=OSError(ENOSPC, "full"))
+    with mock.patch.object(DurableStorage, "_save", full), mock.patch.object(layers, "store", full):
+        for _ in range(4):
+            clock.shift(timedelta(hours=1))
+            assert work() == 1
+    clock.shift(timedelta(minutes=1))
+    assert (work(), status(photograph), Job.objects.get().failures) == (1, "done", 0)
+
+
+def test_the_one_original_that_is_missing_goes_to_a_person(photograph, clock):
+    other = arrive(1, visit=VisitFactory())
+    default_storage.delete(str(photograph.original))
+    for _ in range(2):
+        work()
+        clock.shift(timedelta(minutes=1))
+    assert (status(photograph), status(other)) == ("failed", "done")
 
 
 def test_an_engines_error_is_counted_and_quotes_nothing(photograph, caplog):
