@@ -26,7 +26,7 @@ _MOST_LISTED = 200
     type=click.Choice(["day-first", "month-first"], case_sensitive=False),
     help="Needed only when the file cannot settle it.",
 )
-@click.option("--encoding", help="A Windows code page other than Western, such as cp1251.")
+@click.option("--encoding", help="Needed only when the file cannot settle it: cp1250, say.")
 @click.option(
     "--column",
     "columns",

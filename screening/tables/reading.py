@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext as _
 
 from screening.tables.formulas import unguard
+from screening.tables.spelling import not_western
 
 MAX_BYTES = 250_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -93,6 +94,14 @@ def _splits(content: bytes, encoding: str | None) -> list[Reading]:
                 "The file is not a workbook, nor text in the expected encoding. "
                 "Name its encoding, or save it as XLSX or as CSV UTF-8."
             )
+        )
+    if not encoding and match.encoding == "cp1252" and (word := not_western(str(match))):
+        raise TableError(
+            _(
+                "Read as Western European, the file has “%s”, which looks garbled. "
+                "Name its encoding, or save it as XLSX or as CSV UTF-8."
+            )
+            % word[:40]
         )
     text = match.output()
 

@@ -47,7 +47,7 @@ _ZERO_DECIMALS = re.compile(r"[.,]0+(?:[eE]\+?0+)?$")
 _OLDEST_AGE = 130
 _FURTHEST_YEARS = 5
 _ROUNDED_BY_SPREADSHEET = re.compile(r"\d[.,]\d+E\+\d+", re.IGNORECASE)
-# What other alphabets turn into when they are read as Western European.
+# What other alphabets turn into when some program has read them as Western European.
 _GARBLED = re.compile(r"[¡-©«-³µ¶¸¹»-¿×÷]|\b[À-ÿ]{4,}\b")
 _MADE_DECIMAL = re.compile(r"\d+[.,]0")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\ufffd]")

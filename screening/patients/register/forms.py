@@ -19,6 +19,7 @@ from screening.tables.reading import MAX_BYTES
 
 ENCODINGS = [
     ("", _("Unicode or Western European")),
+    ("cp1252", _("Western European (Windows)")),
     ("cp1250", _("Central European (Windows)")),
     ("cp1251", _("Cyrillic (Windows)")),
     ("cp1253", _("Greek (Windows)")),

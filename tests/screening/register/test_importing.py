@@ -61,11 +61,25 @@ def test_files_as_clinics_save_them_give_the_same_people(content):
     assert register() == PEOPLE
 
 
-def test_another_code_page_is_read_once_it_is_named():
-    content = f"{HEADER}\n1,Иванова,Мария,1960-04-03".encode("cp1251")
-    assert "Name the file's encoding" in planned(content).refused[0].text
-    imported(content, encoding="cp1251")
-    assert register()[0][1:3] == ("Иванова", "Мария")
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ("Иванова", "Мария")),
+        ("cp1250", ("Dvořák", "Jan")),
+        ("cp1250", ("Kučera", "Tomáš")),
+        ("cp1250", ("Wiśniewska", "Anna")),
+        ("cp1250", ("Szőke", "Éva")),
+        ("cp1254", ("Yılmaz", "Ömer")),
+        ("cp1257", ("Kazlauskienė", "Ona")),
+        ("cp1252", ("Þórðarson", "Jón")),
+    ],
+)
+def test_a_code_page_in_doubt_is_read_only_once_it_is_named(encoding, names):
+    content = f"{HEADER}\n1,{','.join(names)},1960-04-03".encode(encoding)
+    with pytest.raises(TableError, match=r"looks garbled\. Name its encoding"):
+        planned(content)
+    imported(content, encoding=encoding)
+    assert register()[0][1:3] == names
 
 
 def test_an_order_that_the_column_cannot_settle_is_asked_for():
@@ -114,6 +128,7 @@ def test_empty_cells_and_missing_people_are_left_alone():
     [
         ("007,Smith,Jane,1960-04-03", "someone else under this id"),
         ("7,Muñoz,José,1960-04-03", "leading zeros"),
+        ("009,MuÃ±oz,Ana,1970-01-01", "looks garbled"),
         ("123.0,Ng,Li,1970-01-01", "saved as a number"),
         ("1.23457E+11,Ng,Li,1970-01-01", "rounded the id"),
     ],
