@@ -8,7 +8,8 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks.harness.bench import SIGHTLINE, Bench
-from screening.tables.writing import csv_chunks, write_xlsx
+from screening.tables.workbooks import xlsx_chunks
+from screening.tables.writing import csv_chunks
 
 HEADER = ["Patient ID", "Surname", "First name", "DOB", "Sex", "Diabetes", "Practice"]
 HEADER += ["Address", "Postcode", "Phone", "Email"]
@@ -19,7 +20,7 @@ def run(bench: Bench) -> None:
     count, file = 10_000 * bench.scale, bench.folder / "register.csv"
     file.write_text("".join(csv_chunks(HEADER, _people(count))), newline="")
     with (workbook := bench.folder / "register.xlsx").open("wb") as out:
-        write_xlsx(out, HEADER, _people(count, moved=True))
+        out.writelines(xlsx_chunks(HEADER, _people(count, moved=True)))
     _import(bench, "Import new people from CSV", file)
     _import(bench, "Import the same file again", file)
     _import(bench, "Import XLSX that changes a tenth", workbook)

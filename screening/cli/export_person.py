@@ -14,8 +14,8 @@ from screening.cli.setup import open_programme
 def command(patient_id: str, file: Path) -> None:
     """Write everything held on one person to the new ZIP archive FILE."""
     open_programme()
-    from screening.integrations.research.export import zipped
     from screening.operations.people import export
+    from screening.tables.zipping import zipped
 
     patient = person_with(patient_id)
     with explained(), file.open("xb") as archive:

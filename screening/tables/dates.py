@@ -42,7 +42,7 @@ _FILLERS = re.compile(
 )
 _TIME = re.compile(r"[t\s,]+\d{1,2}:\d\d.*$")
 _TOKENS = re.compile(r"[0-9]+|[^\W\d_]+")
-_SPREADSHEET_EPOCH = date(1899, 12, 30)
+SPREADSHEET_EPOCH = date(1899, 12, 30)
 _LONGEST = 60
 
 
@@ -109,7 +109,7 @@ def _arrange(tokens: list[str], order: Order) -> list[tuple[str, str, str]]:
             year_last = _arrange([digits[:2], digits[2:4], digits[4:]], order)
             return [(digits[:4], digits[4:6], digits[6:]), *year_last]
         case [digits] if len(digits) == 5 and digits.isdecimal():
-            day = _SPREADSHEET_EPOCH + timedelta(int(digits))
+            day = SPREADSHEET_EPOCH + timedelta(int(digits))
             return [(str(day.year), str(day.month), str(day.day))]
         case [year, month, day_of_month] if len(year) == 4 and year.isdecimal():
             return [(year, _month(month), day_of_month)]

@@ -1,13 +1,13 @@
 """Offers rows as a download."""
 
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from django.http import FileResponse, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from screening.tables.writing import Rows, csv_chunks, write_xlsx
+from screening.tables import workbooks
+from screening.tables.writing import Rows, csv_chunks
 
 
 def table_response(
@@ -15,12 +15,11 @@ def table_response(
 ) -> StreamingHttpResponse:
     """Stream `name`.xlsx or `name`.csv; the CSV's byte order mark tells Excel it is UTF-8."""
     if format == "xlsx":
-        file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-        write_xlsx(file, header, rows)
-        file.seek(0)
-        return FileResponse(file, as_attachment=True, filename=f"{name}.xlsx")
-    return StreamingHttpResponse(
-        chain(["\ufeff"], csv_chunks(header, rows)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": content_disposition_header(True, f"{name}.csv") or ""},
-    )
+        return _download(f"{name}.xlsx", workbooks.xlsx_chunks(header, rows), workbooks.MEDIA_TYPE)
+    text = chain(["\ufeff"], csv_chunks(header, rows))
+    return _download(f"{name}.csv", map(str.encode, text), "text/csv; charset=utf-8")
+
+
+def _download(name: str, pieces: Iterator[bytes], media_type: str) -> StreamingHttpResponse:
+    disposition = content_disposition_header(True, name) or ""
+    return StreamingHttpResponse(pieces, media_type, headers={"Content-Disposition": disposition})

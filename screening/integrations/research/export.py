@@ -1,12 +1,10 @@
 """The export's files, one after another, for a folder or a ZIP."""
 
-import io
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from tempfile import TemporaryFile
-from zipfile import ZipFile, ZipInfo
 
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
@@ -19,6 +17,7 @@ from screening.imaging import originals
 from screening.imaging.models import Photograph
 from screening.integrations.research import labels
 from screening.tables.writing import csv_chunks
+from screening.tables.zipping import Files
 
 
 class Export:
@@ -29,8 +28,8 @@ class Export:
         self.written = 0
         self.left_out: Counter[str] = Counter()
 
-    def files(self) -> Iterator[tuple[str, Iterable[bytes]]]:
-        """Each file's path and pieces. The labels come last, so a broken-off export has none."""
+    def files(self) -> Files:
+        """The labels come last, so a broken-off export has none."""
         record(self._user, "research.exported")
         with TemporaryFile() as table:
             table.write(_line(labels.COLUMNS))
@@ -57,17 +56,6 @@ class Export:
                         self.left_out[str(picture)] += 1
 
 
-def zipped(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
-    """A ZIP as it is written, with no more than one file in memory."""
-    sink = _Sink()
-    with ZipFile(sink, "w") as archive:
-        for name, pieces in files:
-            with archive.open(ZipInfo(name), "w") as entry:
-                entry.writelines(pieces)
-            yield sink.drain()
-    yield sink.drain()
-
-
 def _line(cells: Sequence[object]) -> bytes:
     return "".join(csv_chunks(cells, [])).encode()
 
@@ -83,19 +71,3 @@ def _blanked(photograph: Photograph) -> bytes | Promise:
         return _("the edge of the field was not found, so text could not be ruled out")
     except (UnreadableError, FileNotFoundError):
         return _("the original is missing or damaged")
-
-
-class _Sink(io.BytesIO):
-    """Unable to seek, so that `ZipFile` never goes back over what has been sent."""
-
-    def seek(self, *args: object) -> int:
-        raise io.UnsupportedOperation
-
-    def tell(self) -> int:
-        raise io.UnsupportedOperation
-
-    def drain(self) -> bytes:
-        written = self.getvalue()
-        super().seek(0)
-        self.truncate(0)
-        return written

@@ -5,7 +5,8 @@ from django.shortcuts import render
 
 from screening.accounts.access import MANAGERS, SignedInRequest, allow
 from screening.integrations.forms import MOST_IN_A_DOWNLOAD, ResearchForm
-from screening.integrations.research.export import Export, zipped
+from screening.integrations.research.export import Export
+from screening.tables.zipping import zipped
 
 
 @allow(*MANAGERS)

@@ -13,11 +13,11 @@ from screening.accounts.models import Role
 from screening.audit.log import record_look, record_looks
 from screening.followup.models import Obligation
 from screening.imaging.models import Photograph
-from screening.integrations.research.export import zipped
 from screening.operations.forms import CountForm, ErasureForm, PeriodForm
 from screening.operations.people import erasure, export, retention
 from screening.operations.people.holdings import holdings
 from screening.patients.models import Patient, Visit
+from screening.tables.zipping import zipped
 from screening.ui.actions import errors_onto
 
 _AT_A_TIME = 100

@@ -1,14 +1,18 @@
 import io
-from datetime import date
+import itertools
+import tempfile
+from datetime import date, datetime
 
 import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from screening.tables import workbooks
 from screening.tables.dates import DateError, Order, depends_on_order, parse_date
 from screening.tables.reading import TableError, read_table
-from screening.tables.writing import csv_chunks, write_xlsx
+from screening.tables.responses import table_response
+from screening.tables.writing import csv_chunks
 
 TODAY = date(2025, 6, 1)
 
@@ -16,6 +20,10 @@ TODAY = date(2025, 6, 1)
 def read(content):
     header, rows = read_table(content, lambda cells: "id" in cells)
     return [header.cells, *(row.cells for row in rows)]
+
+
+def workbook(rows):
+    return openpyxl.load_workbook(io.BytesIO(b"".join(workbooks.xlsx_chunks(["id", "text"], rows))))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +73,7 @@ def test_written_text_reads_back_and_is_never_a_formula(texts):
     ("encoding", "names"),
     [
         ("utf-8", ["דוד", "Ng"]),
-        ("cp1252", ["Ñúñez", "Éloïse", "ÁLVAREZ", "Þórður"]),
+        ("cp1252", ["Ñúñez", "Éloïse", "ÁLVAREZ", "Hélène", "Søren", "Conceição", "Niccolò"]),
         ("utf-16-le", ["Muñoz", "Øystein"]),
     ],
 )
@@ -77,9 +85,34 @@ def test_a_few_unusual_names_do_not_mislead_the_decoding(encoding, names):
 def test_a_formula_is_disarmed_in_csv_and_stays_text_in_xlsx():
     rows = [["007", "=1+1"]]
     assert "".join(csv_chunks(["id", "text"], rows)).splitlines()[1] == "007,'=1+1"
-    write_xlsx(file := io.BytesIO(), ["id", "text"], rows)
-    cells = openpyxl.load_workbook(file).active[2]
+    cells = workbook(rows).active[2]
     assert [(cell.value, cell.data_type) for cell in cells] == [("007", "s"), ("=1+1", "s")]
+
+
+def test_a_workbook_keeps_each_kind_of_value():
+    row = [7, 0.25, True, None, " <b>&李\n", date(1960, 4, 3), date(1900, 1, 1), "bell\a"]
+    assert list(workbook([row]).active.values)[1] == (
+        *row[:5],
+        datetime(1960, 4, 3),
+        "1900-01-01",
+        "bell_x0007_",
+    )
+
+
+@pytest.mark.parametrize(("count", "lengths"), [(0, [1]), (4, [3, 3]), (5, [3, 3, 2])])
+def test_a_full_sheet_goes_on_to_another(monkeypatch, count, lengths):
+    monkeypatch.setattr(workbooks, "SHEET_ROWS", 3)
+    sheets = [list(sheet.values) for sheet in workbook([n, "a"] for n in range(count))]
+    assert list(map(len, sheets)) == lengths
+    assert [row[0] for rows in sheets for row in rows[1:]] == list(range(count))
+
+
+def test_a_workbook_leaves_as_it_is_made_and_touches_no_disk(monkeypatch, tmp_path):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "absent"))
+    rows = ([number] for number in range(100_000))
+    sent = itertools.accumulate(map(len, table_response("people", ["id"], rows, "xlsx")))
+    assert any(size > 10_000 for size in sent)
+    assert next(rows)[0] < 20_000
 
 
 @pytest.mark.parametrize(
