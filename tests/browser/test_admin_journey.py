@@ -82,4 +82,4 @@ def test_an_idle_page_warns_and_then_hides_itself(
     expect(ended).to_be_visible()
     page.keyboard.press("Escape")
     ended.get_by_role("link", name="Sign in").click()
-    assert page.url.endswith("/accounts/login/?next=/account/")
+    expect(page).to_have_url("/accounts/login/?next=/account/")

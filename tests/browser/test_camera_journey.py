@@ -7,8 +7,6 @@ from screening.imaging.models import Photograph
 from screening.processing.batches import background, parts
 from tests.factories.intake import PatientFactory, VisitFactory, retina_bytes, work, zip_bytes
 
-expect.set_options(timeout=30_000)
-
 DROP = """(slot, [name, bytes]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
@@ -116,6 +114,7 @@ def test_a_folder_and_a_zip_over_a_poor_connection(
     expect(page.get_by_text("Everything is filed and analysed")).to_be_visible()
 
     page.goto("/patients/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("nobody")
     expect(page.get_by_text("Nobody matches")).to_be_visible()
     page.get_by_role("searchbox").fill("ra")

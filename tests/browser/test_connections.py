@@ -28,8 +28,9 @@ def test_an_admin_mends_connections_exports_and_tries_the_api(
     expect(page.get_by_text("1 result did not reach the record system")).to_be_visible()
     page.get_by_role("link", name="Open Connections").press("Enter")
     expect(page.get_by_role("row", name="van/<b>.jpg")).to_contain_text("The file is empty")
+    connections = page.url
     sign_in(admin)
-    page.reload()
+    page.goto(connections)
     check_accessibility()
     for button in ("Try these again now", "Dismiss these", "It is off on purpose"):
         with page.expect_navigation():

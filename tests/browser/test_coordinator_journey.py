@@ -1,5 +1,7 @@
 """From a clinic's spreadsheet to the hospital's feedback, as each member of staff would do it."""
 
+from datetime import timedelta
+
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -10,7 +12,6 @@ from tests.factories.register import in_days
 
 pytestmark = pytest.mark.pathway
 
-expect.set_options(timeout=30_000)
 
 REGISTER = """Riverside diabetes register
 
@@ -36,7 +37,6 @@ class Staff:
 
     def checks(self, text):
         self.sees(text)
-        self.page.wait_for_load_state()
         self.check()
 
     def posts_the_letters(self):
@@ -55,7 +55,6 @@ def test_from_import_to_hospital_feedback(
     staff = Staff(page, check_accessibility)
 
     def starts_as(user):
-        page.goto("about:blank")
         sign_in(user)
         page.goto("/")
 
@@ -93,7 +92,7 @@ def test_from_import_to_hospital_feedback(
     (invitation,) = staff.posts_the_letters()
     assert "at 09:00, at Town Hall" in " ".join(invitation.extract_text().split())
 
-    time_machine.move_to(in_days(14))
+    time_machine.shift(timedelta(14))
     starts_as(uploader)
     staff.checks("Uses a wheelchair")
     staff.press("Photograph")

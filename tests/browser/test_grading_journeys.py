@@ -14,8 +14,6 @@ from tests.factories.review import FIELDS, analysed_visit, case_of, grade_visit,
 
 pytestmark = pytest.mark.pathway
 
-expect.set_options(timeout=30_000)
-
 
 def photographed(name, **how):
     person = PatientFactory(given_name=name)
@@ -30,7 +28,6 @@ class Desk:
         self.said = page.locator(".desk [data-part=said]")
 
     def open(self, grader, visit):
-        self.page.goto("about:blank")
         self.sign_in(grader)
         self.page.goto("/review/workstation/")
         self.shows(visit)
@@ -60,6 +57,7 @@ def test_single_grading(page, desk, sign_in, ophthalmologist, check_accessibilit
     sign_in(ophthalmologist)
     page.goto("/")
     check_accessibility()
+    expect(page.get_by_role("link", name="Start grading")).to_be_focused()
     desk.press("Enter")
     desk.shows(flagged)
 
@@ -98,16 +96,20 @@ def test_single_grading(page, desk, sign_in, ophthalmologist, check_accessibilit
     check_accessibility()
 
 
-def test_a_draft_survives_a_reload_and_an_expired_sign_in(page, desk, sign_in, ophthalmologist):
+def test_a_draft_survives_a_reload_and_an_expired_sign_in(
+    page, desk, server_at_rest, ophthalmologist
+):
     visit = photographed("Dora")
     desk.open(ophthalmologist, visit)
     desk.press("1 n")
     expect(desk.submit).to_contain_text("Recall")
     assert Draft.objects.get().answer["R"] == ["microaneurysms"]
     page.evaluate("sessionStorage.clear()")
-    page.reload()
+    with page.expect_response(lambda answer: "after=" in (answer.request.post_data or "")):
+        page.reload()  # It ends by asking for the visit after this one.
     expect(desk.screen.get_by_label("Right eye: Microaneurysms")).to_be_checked()
-    page.wait_for_load_state("networkidle")
+    expect(desk.submit).to_contain_text("Recall")
+    server_at_rest()
 
     Session.objects.all().delete()
     desk.press("7")
@@ -125,6 +127,8 @@ def test_a_grade_that_is_not_stored_comes_back(page, desk, ophthalmologist):
     page.route("**/submit/", lambda route: unanswered.append(route), times=1)
     desk.grade("2 n", "Saving")
     desk.shows(second)
+    while not unanswered:
+        page.wait_for_timeout(10)
     unanswered[0].abort()
     desk.shows(first)
     expect(desk.screen.get_by_role("alert")).to_contain_text("did not answer")
@@ -158,7 +162,6 @@ def test_an_urgent_referral(page, desk, sign_in, ophthalmologist, coordinator, c
     desk.open(ophthalmologist, visit)
     desk.grade("7 n", "Urgent referral within 14 days")
 
-    page.goto("about:blank")
     sign_in(coordinator)
     page.goto("/referrals/")
     check_accessibility()
@@ -191,7 +194,6 @@ def test_autonomy_is_earned_and_withdrawn(
     expect(desk.screen).to_contain_text("the machine’s result is hidden")
     desk.grade("9 n", "Routine referral")
 
-    page.goto("about:blank")
     sign_in(coordinator)
     page.goto("/")
     expect(page.locator("main")).to_contain_text("Van")

@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 from screening.processing import worker
 from tests.factories.files import SHARED, retina, saved
 
-expect.set_options(timeout=30_000)
-
 
 def both_eyes():
     """Two eyes with severe disease if the public data is here, or else a healthy one mirrored."""
@@ -43,7 +41,6 @@ def test_upload_overlay_grade_and_figures(
 
     page.locator("#slot-R-macula .shot a").click()
     expect(page.get_by_role("row", name="Orientation entropy")).to_contain_text("nats")
-    page.wait_for_load_state()  # the table shows before the viewer's script has run
     with page.expect_response("**/layers/curvature.png") as layer:
         page.get_by_role("button", name="Curvature").click()
     assert layer.value.ok

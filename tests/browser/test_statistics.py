@@ -6,8 +6,6 @@ from screening.reports import counting
 from tests.factories.intake import PatientFactory
 from tests.factories.review import FIELDS, analysed_visit, grade_visit
 
-expect.set_options(timeout=30_000)
-
 TABS = ["Sites and clinics", "Equity", "Drift", "Graders", "Photographers", "The machine"]
 
 
