@@ -14,7 +14,10 @@ _SECTIONS = (
         ("identifier", "family_name", "given_name", "date_of_birth", "sex", "site"),
     ),
     (_("Diabetes"), ("diabetes_type", "diagnosed_on", "pregnant", "expected_delivery")),
-    (_("Contact"), ("phone", "email", "language", "address", "access_needs", "postcode")),
+    (
+        _("Contact"),
+        ("phone", "email", "email_consent", "language", "address", "access_needs", "postcode"),
+    ),
     (_("Doctor"), ("clinic", "doctor_name", "doctor_email", "doctor_address")),
     (_("For measuring fairness"), ("ethnicity", "deprivation")),
 )

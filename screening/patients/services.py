@@ -12,8 +12,9 @@ from screening.accounts.models import User
 from screening.audit.log import record
 from screening.patients.keys import fold_identifier
 from screening.patients.models import Patient, Visit
+from screening.patients.models.patient import with_consent_renewed
 from screening.patients.pathway import lock_patient, lock_visit, visit_changed
-from screening.patients.register.status import first_due, person_changed, set_next_due
+from screening.patients.register.status import first_due, follow_birth_date, person_changed
 
 _EARLIEST_BIRTH = date(1900, 1, 1)
 
@@ -34,13 +35,13 @@ def add_patient(user: User, **fields: Any) -> Patient:
 def update_patient(user: User, patient: Patient, **fields: Any) -> Patient:
     """Write only these fields, so that a due date or status set meanwhile is not undone."""
     patient = Patient.objects.select_for_update(no_key=True).get(pk=patient.pk)
-    if changed := _assign(patient, fields):
+    born_before = patient.date_of_birth
+    if changed := _assign(patient, with_consent_renewed(fields, patient.email)):
         _check(patient)
         _save(patient, update_fields=[*changed, *Patient.KEY_FIELDS, "updated_at"])
         record(user, "patient.edited", patient=patient, fields=changed)
-        if "date_of_birth" in changed and patient.due_on and not patient.visits.exists():
-            due_on = first_due(patient.date_of_birth, patient.registered_on)
-            set_next_due(patient, due_on, reason=_("Date of birth corrected"), by=user)
+        if "date_of_birth" in changed:
+            follow_birth_date(patient, born_before, by=user)
         person_changed(patient)
     return patient
 

@@ -12,6 +12,7 @@ from django.db import connection
 from analysis.learned import model as learned
 from screening.audit import guard
 from screening.cli import main
+from screening.operations.archive import restore  # noqa: F401 - keeps the real `migrate`
 from screening.operations.archive.tables import lasting
 
 

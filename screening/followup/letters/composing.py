@@ -14,7 +14,6 @@ from screening.followup.letters.facts import fact
 from screening.followup.letters.recipients import recipient
 from screening.followup.letters.wording import fill, wording_for
 from screening.followup.models import Letter, LetterKind
-from screening.followup.models.letters import TO_DOCTOR, TO_HOSPITAL
 from screening.imaging import derivatives
 from screening.imaging.models import Photograph
 from screening.ui.typesetting import typeset
@@ -38,8 +37,7 @@ def compose(letters: Iterable[Letter]) -> None:
     """Fill in each letter's `WORDS` from the register as it is now, without saving them."""
     wording = cache(wording_for)
     for letter in letters:
-        to_person = letter.kind not in (*TO_DOCTOR, *TO_HOSPITAL)
-        words = wording(letter.kind, letter.patient.language if to_person else "")
+        words = wording(letter.kind, letter.patient.language if letter.to_person else "")
         with translation.override(words.locale):
             letter.language, letter.sent_to = words.locale, recipient(letter).postal
             letter.subject = " ".join(fill(words.subject, partial(fact, letter)).split())

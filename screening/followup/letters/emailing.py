@@ -15,8 +15,8 @@ from screening.followup.letters.posting import follow_sending
 from screening.followup.letters.queue import cancel_unwanted, sendable
 from screening.followup.letters.recipients import recipient
 from screening.followup.models import Channel, Letter, LetterKind
-from screening.followup.models.letters import LetterQuerySet
-from screening.followup.retrying import Delivery, PermanentFailure, Withdrawn, deliver_due, retry
+from screening.followup.models.letters import TO_THE_PERSON, LetterQuerySet
+from screening.followup.retrying import PermanentFailure, Withdrawn, deliver_due, retry
 
 
 def send_waiting() -> None:
@@ -24,8 +24,9 @@ def send_waiting() -> None:
     cancel_unwanted(Letter.objects.all())
     emails = Letter.objects.unsent().filter(channel=Channel.EMAIL)
     if not settings.MAIL_CONFIGURED:
-        emails.update(channel=Channel.POST, state=Delivery.QUEUED, last_error="")
+        emails.to_the_post()
         return
+    emails.filter(TO_THE_PERSON, patient__email_consent=False).to_the_post()
     deliver_due(emails.filter(urgent=True), _send)
     deliver_due(emails, _send)
 

@@ -13,13 +13,13 @@ from screening.audit.log import record, record_many
 from screening.followup.letters.composing import RELATED, WORDS, compose
 from screening.followup.letters.queue import copy_letter, sendable
 from screening.followup.models import Channel, Letter, LetterKind, PrintBatch, ReferralState
-from screening.followup.models.letters import TO_DOCTOR, TO_HOSPITAL, LetterQuerySet
+from screening.followup.models.letters import TO_THE_PERSON, LetterQuerySet
 from screening.followup.pathway.referrals import advance
 from screening.followup.retrying import Delivery
 
 BATCH_SIZE = 500
 # A doctor or a hospital can be found by name, but a person's letter needs an address.
-NO_ADDRESS = Q(patient__address="") & ~Q(kind__in=[*TO_DOCTOR, *TO_HOSPITAL])
+NO_ADDRESS = Q(patient__address="") & TO_THE_PERSON
 
 
 def for_the_post(letters: LetterQuerySet) -> LetterQuerySet:
@@ -94,7 +94,7 @@ def follow_sending(letters: list[Letter], by: User | None, on: date) -> None:
 def post_instead(letter: Letter, *, by: User | None) -> None:
     """Give up on email, and put the letter with those to print."""
     emails = Letter.objects.filter(pk=letter.pk, channel=Channel.EMAIL).unsent()
-    if not emails.update(channel=Channel.POST, state=Delivery.QUEUED, last_error=""):
+    if not emails.to_the_post():
         raise ValidationError(_("That letter is no longer in the outbox."))
     record(by, "letter.to_post", patient=letter.patient_id, target=letter)
 

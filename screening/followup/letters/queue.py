@@ -19,7 +19,7 @@ _DIED = "died"
 def write_letter(
     patient: Patient, kind: str, *, at: datetime | None = None, **about: Any
 ) -> Letter | None:
-    """Queue a letter: by email if mail is set up and there is an address, or else for the post."""
+    """Queue a letter: by email if mail is set up and the recipient takes it, or else by post."""
     if kind in TO_DOCTOR and not has_doctor(patient):
         return None
     letter = Letter(patient=patient, kind=kind, created_at=at or timezone.now(), **about)

@@ -34,4 +34,4 @@ def recipient(letter: Letter) -> Recipient:
         name = "\n".join(filter(None, [patient.doctor_name, patient.clinic]))
         return Recipient(name or _("The doctor"), patient.doctor_address, patient.doctor_email)
     address = "\n".join(filter(None, [patient.address, patient.postcode]))
-    return Recipient(patient.full_name, address, patient.email)
+    return Recipient(patient.full_name, address, patient.email if patient.email_consent else "")

@@ -26,6 +26,7 @@ class LetterKind(models.TextChoices):
 
 TO_HOSPITAL = (LetterKind.REFERRAL, LetterKind.WITHDRAWAL)
 TO_DOCTOR = (LetterKind.DOCTOR_RESULT, LetterKind.NON_ATTENDANCE)
+TO_THE_PERSON = ~models.Q(kind__in=[*TO_DOCTOR, *TO_HOSPITAL])
 RESULTS = (LetterKind.RESULT, LetterKind.DOCTOR_RESULT, LetterKind.URGENT_NOTICE)
 
 
@@ -76,6 +77,9 @@ class LetterQuerySet(SiteScopedQuerySet["Letter"]):
     def unsent(self) -> "LetterQuerySet":
         """`sent_at` says nothing more, but it lets SQLite use the index."""
         return self.filter(state__in=[Delivery.QUEUED, Delivery.FAILED], sent_at=None)
+
+    def to_the_post(self) -> int:
+        return self.update(channel=Channel.POST, state=Delivery.QUEUED, last_error="")
 
     def returned(self) -> "LetterQuerySet":
         """Those that came back, until someone has dealt with it."""
@@ -134,9 +138,12 @@ class Letter(Retried):
         return reverse("followup:letter", args=[self.pk])
 
     @property
+    def to_person(self) -> bool:
+        return self.kind not in (*TO_DOCTOR, *TO_HOSPITAL)
+
+    @property
     def lacks_address(self) -> bool:
-        to_person = self.kind not in (*TO_DOCTOR, *TO_HOSPITAL)
-        return self.channel == Channel.POST and to_person and not self.patient.address
+        return self.channel == Channel.POST and self.to_person and not self.patient.address
 
 
 class Hospital(models.Model):

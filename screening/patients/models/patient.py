@@ -1,7 +1,7 @@
 """A person on the register."""
 
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
@@ -32,6 +32,13 @@ class Status(models.TextChoices):
     EXCLUDED = "excluded", _("Excluded")
     MOVED = "moved", _("Moved away")
     DIED = "died", _("Died")
+
+
+def with_consent_renewed(values: dict[str, Any], email_before: str) -> dict[str, Any]:
+    """Consent was given for one address, so another has none unless `values` say so."""
+    if values.get("email", email_before).casefold() == email_before.casefold():
+        return values
+    return {"email_consent": False, **values}
 
 
 class PatientQuerySet(SiteScopedQuerySet["Patient"]):
@@ -98,6 +105,9 @@ class Patient(models.Model):
     postcode = models.CharField(_("postcode"), max_length=20, blank=True)
     phone = models.CharField(_("phone"), max_length=40, blank=True)
     email = models.EmailField(_("email"), blank=True)
+    email_consent = models.BooleanField(
+        _("agrees to letters by email"), default=False, db_default=False
+    )
     language = models.CharField(_("language"), max_length=40, blank=True)
     access_needs = models.TextField(_("access needs"), max_length=1000, blank=True)
 
@@ -175,8 +185,3 @@ class Patient(models.Model):
     def derive_key(self, name: str) -> str:
         source, fold = self._KEY_SOURCES[name]
         return fold(getattr(self, source))
-
-    def refresh_keys(self) -> None:
-        """For `bulk_update`, the one write that does not ask the fields for their values."""
-        for name in self.KEY_FIELDS:
-            setattr(self, name, self.derive_key(name))

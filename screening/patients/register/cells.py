@@ -20,6 +20,7 @@ Reader = Callable[[str], object]
 """Gives None for a cell that says nothing, and raises ValueError with the cause."""
 
 _NOTHING = frozenset(["-", "--", "–", "—", "?", "n/a", "#n/a", "na", "null", "none", "unknown"])
+_YES_OR_NO: dict[object, str] = {True: "yes, y, true, 1, si", False: "no, n, false, 0"}
 _WORDS: dict[str, dict[object, str]] = {
     "sex": {
         Sex.FEMALE.value: "f, female, woman, mujer, femenino",
@@ -33,7 +34,8 @@ _WORDS: dict[str, dict[object, str]] = {
         DiabetesType.OTHER.value: "other, mody, lada, secondary, gestational, type 3c, otro",
         None: "not known, not specified",
     },
-    "pregnant": {True: "yes, y, true, 1, si", False: "no, n, false, 0"},
+    "pregnant": _YES_OR_NO,
+    "email_consent": _YES_OR_NO,
     "status": {
         Status.ELIGIBLE.value: "eligible, active, current, registered",
         Status.SUSPENDED.value: "suspended",

@@ -67,6 +67,7 @@ COLUMNS = (
     Column("review_on", "review date, status review date", attribute="status_review_on"),
     Column("due_on", "next due, next screen due, next screening due, screening due, recall date"),
     Column("registered_on"),
+    Column("email_consent", "consent to email, agrees to email, consentimiento de correo"),
 )
 BY_NAME = {column.name: column for column in COLUMNS}
 REQUIRED = ("patient_id", "family_name", "date_of_birth")

@@ -20,7 +20,12 @@ from screening.patients.models import (
 )
 from screening.patients.register.plan import CHUNK, Change, Plan
 from screening.patients.register.sheet import Entry
-from screening.patients.register.status import first_due, person_changed, set_status
+from screening.patients.register.status import (
+    first_due,
+    follow_birth_date,
+    person_changed,
+    set_status,
+)
 from screening.tables.reading import TableError
 
 
@@ -114,10 +119,12 @@ def _change(changes: list[Change], plan: Plan, upload: RegisterImport) -> None:
         update_all(group, [*fields, *Patient.KEY_FIELDS, "updated_at"])
         record_many(plan.user, "patient.changed", group, fields=fields, register_import=upload.pk)
     for change in changes:
+        if "date_of_birth" in change.fields:
+            follow_birth_date(people[change.pk], change.fields["date_of_birth"][0], by=plan.user)
         if "status" in change.fields:
             reason = change.reason or _("Reported in an imported list")
             set_status(people[change.pk], change.fields["status"][1], reason=reason, by=plan.user)
-        elif change.fields.keys() & {"pregnant", "expected_delivery"}:
+        elif change.fields.keys() & {"date_of_birth", "pregnant", "expected_delivery"}:
             person_changed(people[change.pk])
 
 

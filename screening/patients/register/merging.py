@@ -98,10 +98,12 @@ def _belongings() -> Iterator[tuple[str, models.QuerySet[Any], str]]:
 
 
 def _fill_gaps(kept: Patient, retired: Patient) -> dict[str, list[Any]]:
-    filled = {}
+    filled, own = {}, set(_OWN)
+    if kept.email:  # the other record's consent was for its own address, or may be the older word
+        own.add("email_consent")
     for name in (column.field_name for column in COLUMNS):
         ours, theirs = getattr(kept, name), getattr(retired, name)
-        if name not in _OWN and theirs and not ours:
+        if name not in own and theirs and not ours:
             filled[name] = [ours, str(theirs)]
             setattr(kept, name, theirs)
     kept.save()

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from screening.accounts.models import Site, User
 from screening.patients.keys import fold_identifier, fold_name, starting_with
 from screening.patients.models import Patient, Status
+from screening.patients.models.patient import with_consent_renewed
 from screening.patients.register.columns import BY_NAME, COLUMNS, Mapping
 from screening.patients.register.sheet import Entry, Sheet
 from screening.patients.register.status import GONE
@@ -162,7 +163,7 @@ class Plan:
         self.kept_values += sum(name not in values and bool(known[name]) for name in fields)
         changes = {
             name: (known[name], value)
-            for name, value in values.items()
+            for name, value in with_consent_renewed(values, known["email"]).items()
             if name not in _NOT_FROM_LISTS and value != known[name]
         }
         if note := _not_taken(values, known):

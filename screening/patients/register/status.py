@@ -122,6 +122,13 @@ def set_next_due(
     record(by, "patient.due_changed", patient=patient)
 
 
+def follow_birth_date(patient: Patient, before: date, *, by: User | None) -> None:
+    """After a correction. A wrong year can have put a first screen off until an age long past."""
+    if patient.due_on == first_due(before, patient.registered_on) and not patient.visits.exists():
+        due_on = first_due(patient.date_of_birth, patient.registered_on)
+        set_next_due(patient, due_on, reason=_("Date of birth corrected"), by=by)
+
+
 @transaction.atomic
 def move_due(patient: Patient, due_on: date, *, reason: str, by: User | None) -> None:
     """A member of staff brings the next screen forward, or puts it off."""

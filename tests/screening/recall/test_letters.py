@@ -14,6 +14,7 @@ from screening.followup.recall.invitations import invite
 from screening.followup.retrying import MAX_ATTEMPTS
 from screening.patients.models import Patient
 from screening.patients.register.status import set_status
+from screening.patients.services import update_patient
 from screening.review.protocol import change_protocol
 from tests.factories.register import person, slots
 from tests.factories.review import analysed_visit, correct_visit, grade_visit
@@ -138,17 +139,28 @@ def test_a_death_recorded_by_mistake_does_not_lose_the_result(ophthalmologist):
 
 
 def test_nothing_is_emailed_until_mail_is_configured(smtp, settings):
-    invite(person(email="before@example.org"))
+    invite(person(email="before@example.org", email_consent=True))
     settings.MAIL_CONFIGURED = False
-    invite(person(email="after@example.org"))
+    invite(person(email="after@example.org", email_consent=True))
     send_waiting()
     assert smtp.messages == []
     assert list(Letter.objects.values_list("channel", "state")) == [("post", "queued")] * 2
 
 
+def test_only_someone_who_agreed_is_emailed_and_only_at_that_address(smtp, coordinator):
+    invite(person(email="never-asked@example.org"))
+    invite(withdrew := person(email="withdrew@example.org", email_consent=True))
+    invite(moved := person(email="old@example.org", email_consent=True))
+    update_patient(coordinator, withdrew, email_consent=False)
+    update_patient(coordinator, moved, email="mistyped@example.org")
+    send_waiting()
+    assert smtp.messages == []
+    assert list(Letter.objects.values_list("channel", "state")) == [("post", "queued")] * 3
+
+
 def test_emails_go_once_and_never_to_the_dead(smtp):
-    invite(person(email="wang@example.org", given_name="秀英"))
-    invite(dead := person(email="gone@example.org"))
+    invite(person(email="wang@example.org", email_consent=True, given_name="秀英"))
+    invite(dead := person(email="gone@example.org", email_consent=True))
     Patient.objects.filter(pk=dead.pk).update(status="died")
     send_waiting()
     send_waiting()
@@ -174,7 +186,7 @@ def test_a_busy_server_is_retried_until_the_failure_is_shown(
     smtp, days_pass, coordinator, client_for
 ):
     smtp.refusal = "451 Try later"
-    invite(person(email="a@example.org"))
+    invite(person(email="a@example.org", email_consent=True))
     send_waiting()
     send_waiting()
     assert Letter.objects.values_list("state", "attempts").get() == ("queued", 1)
@@ -192,7 +204,7 @@ def test_a_busy_server_is_retried_until_the_failure_is_shown(
 
 def test_an_unknown_address_fails_at_once_and_can_go_by_post(smtp, site):
     smtp.refusal = "550 No such user"
-    invite(person(email="a@example.org"))
+    invite(person(email="a@example.org", email_consent=True))
     send_waiting()
     letter = Letter.objects.get(state="failed")
     posting.post_instead(letter, by=None)

@@ -155,6 +155,24 @@ def test_a_child_is_due_at_twelve_and_a_pregnancy_at_once():
     assert (child.age_on(child.due_on), mother.due_on) == (12, in_days(0))
 
 
+def test_a_corrected_year_of_birth_brings_a_first_screen_back():
+    imported(f"{HEADER}\n1,Ng,Li,{in_days(-700)}")
+    assert Patient.objects.get().due_on > in_days(3000)
+    imported(f"{HEADER}\n1,Ng,Li,1960-04-03")
+    assert Patient.objects.get().due_on == in_days(0)
+
+
+def test_consent_to_email_does_not_pass_to_another_address():
+    def consent_after(cells):
+        imported(f"{HEADER},Email,Email consent\n1,Ng,Li,1960-04-03,{cells}")
+        return Patient.objects.get().email_consent
+
+    assert consent_after("li@example.org,") is False
+    assert consent_after("li@example.org,Yes") is True
+    assert consent_after("Li@example.org,") is True
+    assert consent_after("other@example.org,") is False
+
+
 def test_another_sites_person_is_neither_changed_nor_shown(outsider):
     imported(CLEAN)
     plan = planned(CLEAN.replace("José", "Pepe"), user=outsider)

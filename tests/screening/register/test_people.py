@@ -103,6 +103,13 @@ def test_merging_two_invited_records_keeps_the_appointment(site, coordinator):
     assert kept.invitations.all().open().get().appointments.all().booked().count() == 1
 
 
+@pytest.mark.parametrize(("email", "consent"), [("", True), ("kept@example.org", False)])
+def test_a_merge_takes_consent_to_email_only_with_its_address(coordinator, email, consent):
+    kept = person(email=email)
+    merge(kept, person(email="other@example.org", email_consent=True), by=coordinator)
+    assert Patient.objects.get(pk=kept.pk).email_consent is consent
+
+
 def test_the_living_are_not_merged_with_the_dead(coordinator):
     with pytest.raises(ValidationError, match="Correct the wrong one"):
         merge(person(status="died"), person(), by=coordinator)
