@@ -56,9 +56,9 @@ services:
     image: postgres:15
     user: postgres
     environment:
-      POSTGRES_USER: sightline
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     volumes:
+      - ./scripts/database.sql:/docker-entrypoint-initdb.d/sightline.sql:ro
       - database:/var/lib/postgresql/data
     shm_size: 256mb
     healthcheck:

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.contrib import auth, messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
@@ -19,7 +19,6 @@ from screening.accounts.access import policy_of
 
 logger = logging.getLogger(__name__)
 
-_REFUSALS = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN, HTTPStatus.TOO_MANY_REQUESTS)
 # Activity is written to the session at most this often, to keep reads from becoming writes.
 ACTIVITY_STEP_SECONDS = 30
 OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "session"}
@@ -27,6 +26,9 @@ OPEN_BEFORE_SECOND_FACTOR = {"mfa_activate_totp", "account_reauthenticate", "ses
 
 class AccessMiddleware(MiddlewareMixin):
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        if settings.BEHIND_TLS and request.path.startswith("/api/") and not request.is_secure():
+            # A program would follow a redirect unnoticed, and go on sending its token in the clear.
+            return JsonResponse({"detail": "Use https://."}, status=HTTPStatus.FORBIDDEN)
         policy = policy_of(view)
         if policy is None:
             raise PermissionDenied("This route declares no access policy.")
@@ -43,7 +45,8 @@ class AccessMiddleware(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         # Clinics share computers: the Back button must not show a patient after sign-out.
         response.headers.setdefault("Cache-Control", "no-store")
-        if response.status_code in _REFUSALS and (match := request.resolver_match):
+        # Another site's row answers 404, so that is a refusal too.
+        if 400 <= response.status_code < 500 and (match := request.resolver_match):
             fields = {"route": match.route, "method": request.method, "user": request.user.pk}
             logger.info("refused", extra={"fields": fields | {"status": response.status_code}})
         return response

@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 class ProviderAdapter(DefaultSocialAccountAdapter):
     def pre_social_login(self, request: HttpRequest, sociallogin: SocialLogin) -> None:
         """A first sign-in is matched by verified address, and later ones by the provider's id."""
+        if not sociallogin.provider.vouches_for(sociallogin):
+            self.on_authentication_error(request, error="the ID token's issuer, nonce or subject")
         sociallogin.state["process"] = "login"
         if sociallogin.is_existing:
             return

@@ -15,8 +15,6 @@ from screening.cli.setup import open_programme, start_django
 if TYPE_CHECKING:
     from screening.service.supervisor import Child
 
-_LOOPBACK = ("127.0.0.1", "::1", "localhost")
-
 
 def address_options(function: Callable[..., None]) -> Callable[..., None]:
     option = partial(click.option, show_default=True, show_envvar=True)
@@ -53,10 +51,10 @@ def command(host: str, port: int, web_processes: int) -> None:
 def listen(host: str, port: int) -> socket:
     from django.conf import settings
 
-    from screening.config.environment import remember_address
+    from screening.config.environment import LOOPBACK, remember_address
     from screening.service import web
 
-    if host not in _LOOPBACK and not os.environ.get("SIGHTLINE_URL"):
+    if host not in LOOPBACK and not os.environ.get("SIGHTLINE_URL"):
         raise click.ClickException(
             f"To listen on {host}, set SIGHTLINE_URL to the https:// address that staff will open."
         )
@@ -82,7 +80,10 @@ def greet() -> None:
     from django.conf import settings
 
     from screening.accounts import first_admin
+    from screening.config.environment import travels_in_the_clear
 
+    if travels_in_the_clear(settings.BASE_URL):
+        click.echo("SIGHTLINE_URL is not https://, so the network can read everything.", err=True)
     click.echo(f"Sightline is at {settings.BASE_URL}/ with its data in {settings.DATA_DIR}")
     if first_admin.is_needed():
         click.echo("Open this link to create the first admin. It works once, within a day:")

@@ -12,6 +12,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 env = environ.Env()
+LOOPBACK = ("127.0.0.1", "::1", "localhost")
 
 
 def data_folder() -> Path:
@@ -29,6 +30,10 @@ def address() -> str:
     if port := os.environ.get("SIGHTLINE_PORT"):
         return f"http://127.0.0.1:{port}"
     return kept.read_text() if kept.exists() else "http://127.0.0.1:8000"
+
+
+def travels_in_the_clear(url: str) -> bool:
+    return urlsplit(url).scheme != "https" and urlsplit(url).hostname not in LOOPBACK
 
 
 def remember_address(served: str) -> None:
@@ -59,19 +64,22 @@ def secret_key(folder: Path) -> str:
     return kept.read_text().strip()
 
 
-def identity_providers() -> dict[str, Any]:
+def identity_providers() -> list[dict[str, Any]]:
     """The organisation's OpenID Connect provider, if it has one, as django-allauth wants it."""
-    if not (issuer := env.str("SIGHTLINE_OIDC_ISSUER", "")):
-        return {}
+    if not (issuer := env.str("SIGHTLINE_OIDC_ISSUER", "").rstrip("/")):
+        return []
+    if travels_in_the_clear(issuer):
+        raise ImproperlyConfigured("SIGHTLINE_OIDC_ISSUER must begin with https://.")
     provider = {
         "provider_id": "organisation",
         "name": env.str("SIGHTLINE_OIDC_NAME", "") or urlsplit(issuer).hostname,
         "client_id": env.str("SIGHTLINE_OIDC_CLIENT_ID"),
         "secret": env.str("SIGHTLINE_OIDC_CLIENT_SECRET"),
         "settings": {
-            "server_url": f"{issuer.rstrip('/')}/.well-known/openid-configuration",
+            "server_url": f"{issuer}/.well-known/openid-configuration",
+            "issuer": issuer,
             "oauth_pkce_enabled": True,
             "verified_email": env.list("SIGHTLINE_OIDC_TRUSTED_DOMAINS", default=[]),
         },
     }
-    return {"openid_connect": {"APPS": [provider]}}
+    return [provider]

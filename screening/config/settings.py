@@ -89,7 +89,7 @@ MIDDLEWARE = [
     "screening.accounts.middleware.AccessMiddleware",
 ]
 SECURE_SSL_REDIRECT = BEHIND_TLS
-SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$", r"^api/"]  # The API refuses instead.
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_TLS else None
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_TLS else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_TLS
@@ -211,7 +211,7 @@ LOGIN_REDIRECT_URL = "home"
 IDLE_TIMEOUT_SECONDS = 60 * number("SIGHTLINE_IDLE_MINUTES", 30, least=1)
 SESSION_COOKIE_AGE = 12 * 3600
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
-REQUIRE_SECOND_FACTOR = env.bool("SIGHTLINE_REQUIRE_TOTP", False)
+REQUIRE_SECOND_FACTOR = env.bool("SIGHTLINE_REQUIRE_TOTP", BEHIND_TLS)
 ALLAUTH_TRUSTED_PROXY_COUNT = number("SIGHTLINE_PROXY_COUNT", 1 if BEHIND_TLS else 0)
 ACCOUNT_ADAPTER = "screening.accounts.adapters.AccountAdapter"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
@@ -231,7 +231,12 @@ ACCOUNT_FORMS = {
 }
 SOCIALACCOUNT_ADAPTER = "screening.accounts.oidc.ProviderAdapter"
 SOCIALACCOUNT_AUTO_SIGNUP = False
-SOCIALACCOUNT_PROVIDERS = identity_providers()
+SOCIALACCOUNT_PROVIDERS = {
+    "openid_connect": {
+        "provider_class": "screening.accounts.oidc_provider.Provider",
+        "APPS": identity_providers(),
+    }
+}
 MFA_ADAPTER = "screening.accounts.adapters.SecondFactorAdapter"
 MFA_SUPPORTED_TYPES = ["totp", "recovery_codes"]
 MFA_TOTP_ISSUER = "Sightline"

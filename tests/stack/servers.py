@@ -95,12 +95,12 @@ class Server:
 
 
 class PostgreSQL(Server):
-    program = "postgres"
+    program, superuser = "postgres", "sightline"
     user = "nobody" if os.geteuid() == 0 else None  # It refuses to run as root.
 
     @property
     def url(self):
-        return f"postgres://sightline:{self.password}@127.0.0.1:{self.port}/postgres"
+        return f"postgres://{self.superuser}:{self.password}@127.0.0.1:{self.port}/postgres"
 
     @property
     def environment(self):
@@ -110,8 +110,8 @@ class PostgreSQL(Server):
         (self.folder / "password").write_text(self.password)
         for path in (self.folder, self.folder / "password") if self.user else ():
             shutil.chown(path, self.user)
-        options = "-D data -U sightline --pwfile password -A scram-sha-256 -E UTF8 --no-sync"
-        command = [find("initdb"), *options.split(), "--locale=C.UTF-8"]
+        options = "-D data --pwfile password -A scram-sha-256 -E UTF8 --no-sync"
+        command = [find("initdb"), *options.split(), "--locale=C.UTF-8", "-U", self.superuser]
         subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
 
     def arguments(self):

@@ -60,6 +60,20 @@ class Proxy(Server):
             return requests.get(f"https://127.0.0.1:{self.port}", verify=self.certificate).text
 
 
+class ComposedPostgreSQL(PostgreSQL):
+    superuser = "postgres"
+
+    def initialise(self, service):
+        """As the image does at its first start."""
+        script = ROOT / service["volumes"][0].partition(":")[0]
+        psql = [find("psql"), "--set", "ON_ERROR_STOP=1", "--file", script, self.url]
+        subprocess.run(psql, env=service["environment"], check=True)
+
+    def answers(self):
+        ready = [find("pg_isready"), "--quiet", "--host", "127.0.0.1", "--port", str(self.port)]
+        return subprocess.run(ready).returncode == 0
+
+
 class ComposedRedis(Redis):
     def arguments(self):
         return [*self.service["command"][1:], "--bind", "127.0.0.1", "--port", self.port]
@@ -95,9 +109,7 @@ def composed(tmp_path):
     """Everything that the compose file and the manual call for, on ports of its own."""
     need("postgres", "redis-server", "nginx", "openssl")
     with ExitStack() as stack:
-        postgres, proxy = stack.enter_context(PostgreSQL()), stack.enter_context(Proxy())
-        with psycopg.connect(postgres.url, autocommit=True) as database:
-            database.execute("CREATE DATABASE sightline")
+        postgres, proxy = stack.enter_context(ComposedPostgreSQL()), stack.enter_context(Proxy())
         redis = ComposedRedis()
         parts = services(
             SIGHTLINE_URL=f"https://127.0.0.1:{proxy.port}",
@@ -105,6 +117,7 @@ def composed(tmp_path):
             POSTGRES_PASSWORD=postgres.password,
             REDIS_PASSWORD=redis.password,
         )
+        postgres.initialise(parts["postgres"])
         redis.service = parts["redis"]
         stack.enter_context(redis)
         hosts = {"postgres:5432": postgres.port, "redis:6379": redis.port}
@@ -134,6 +147,11 @@ def test_the_composed_service_screens_over_tls_and_outlives_its_servers(composed
     ready = parts["postgres"]["healthcheck"]["test"][1:]
     subprocess.run([find(ready[0]), *ready[1:], "--port", str(postgres.port)], check=True)
     assert requests.get(programme.url, allow_redirects=False).status_code == 301
+    assert "https://" in requests.get(f"{programme.url}/api/v1/images/").json()["detail"]
+    with psycopg.connect(programme.environment["DATABASE_URL"]) as database:
+        assert database.execute("SHOW is_superuser").fetchone() == ("off",)
+    with pytest.raises(psycopg.OperationalError, match="password"):
+        psycopg.connect(postgres.url)
 
     programme.url, plain = programme.environment["SIGHTLINE_URL"], programme.url
     browser = through(proxy, requests.Session())
@@ -142,7 +160,7 @@ def test_the_composed_service_screens_over_tls_and_outlives_its_servers(composed
     words = "a long passphrase"
     form = {"username": "ada", "password1": words, "password2": words, "csrfmiddlewaretoken": token}
     home = browser.post(link, form, headers={"Origin": programme.url})
-    assert "Set up the programme" in home.text
+    assert home.url.endswith("/two-step/on/")
     assert "max-age=31536000" in home.headers["Strict-Transport-Security"]
     assert {(cookie.name[:7], cookie.secure) for cookie in browser.cookies} == {("__Host-", True)}
     api = through(proxy, programme.api())

@@ -11,6 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
+from django.core.exceptions import ImproperlyConfigured
 from django.urls import reverse
 
 from screening.accounts import services
@@ -29,7 +30,8 @@ class Provider(BaseHTTPRequestHandler):
         assert self.path == "/.well-known/openid-configuration"
         names = ("authorization", "token", "userinfo")
         endpoints = {f"{name}_endpoint": f"{issuer}/{name}" for name in names}
-        self.answer({"issuer": issuer, "jwks_uri": f"{issuer}/keys", **endpoints})
+        named = self.server.token_only.get("iss", issuer)
+        self.answer({"issuer": named, "jwks_uri": f"{issuer}/keys", **endpoints})
 
     def do_POST(self):
         sent = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -38,7 +40,8 @@ class Provider(BaseHTTPRequestHandler):
         if (proof, sent["client_secret"]) != (self.server.challenge, "shared secret"):
             return self.answer({"error": "invalid_grant"}, 400)
         standard = {"iss": self.server.issuer, "aud": "sightline", "exp": time.time() + 60}
-        token = jwt.encode(standard | self.server.claims, KEY, "RS256")
+        claims = standard | {"nonce": self.server.nonce} | self.server.claims
+        token = jwt.encode(claims | self.server.token_only, KEY, "RS256")
         self.answer({"access_token": "access", "token_type": "Bearer", "id_token": token})
 
     def answer(self, body, status=200):
@@ -51,15 +54,20 @@ class Provider(BaseHTTPRequestHandler):
         pass
 
 
+def configure(settings):
+    given = settings.SOCIALACCOUNT_PROVIDERS["openid_connect"] | {"APPS": identity_providers()}
+    settings.SOCIALACCOUNT_PROVIDERS = {"openid_connect": given}
+
+
 @pytest.fixture
 def provider(settings, monkeypatch):
     with HTTPServer(("127.0.0.1", 0), Provider) as server:
-        server.issuer = f"http://127.0.0.1:{server.server_port}"
+        server.issuer, server.token_only = f"http://127.0.0.1:{server.server_port}", {}
         monkeypatch.setenv("SIGHTLINE_OIDC_ISSUER", server.issuer)
         monkeypatch.setenv("SIGHTLINE_OIDC_NAME", "Hospital")
         monkeypatch.setenv("SIGHTLINE_OIDC_CLIENT_ID", "sightline")
         monkeypatch.setenv("SIGHTLINE_OIDC_CLIENT_SECRET", "shared secret")
-        settings.SOCIALACCOUNT_PROVIDERS = identity_providers()
+        configure(settings)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -79,6 +87,7 @@ def arrive(client, provider, ann):
         sent = client.post(reverse("openid_connect_login", args=["organisation"]))
         asked = dict(parse_qsl(urlsplit(sent.url).query))
         provider.claims, provider.challenge = claims, asked["code_challenge"]
+        provider.nonce = asked["nonce"]
         answer = {"code": "code", "state": asked["state"], **returned}
         assert client.get(asked["redirect_uri"], answer).status_code == 302
         page = client.get(reverse("accounts:profile"))
@@ -103,12 +112,26 @@ def test_the_address_matches_once_and_the_providers_id_after_that(arrive, ann, c
         {"aud": "another application"},
         {"iss": "another provider"},
         {"exp": 1},
+        {"nonce": "of another sign-in"},
+        {"nonce": None},
     ],
     ids=str,
 )
 def test_nobody_else_comes_in(arrive, change, uploader):
     assert arrive(ANN | change) is None
     assert User.objects.count() == 2
+
+
+@pytest.mark.parametrize("claim", ["sub", "iss"])
+def test_a_token_about_someone_else_or_from_another_issuer_is_refused(arrive, provider, claim):
+    provider.token_only = {claim: "another"}
+    assert arrive(ANN) is None
+
+
+def test_an_issuer_on_the_network_needs_tls(monkeypatch):
+    monkeypatch.setenv("SIGHTLINE_OIDC_ISSUER", "http://login.example.org")
+    with pytest.raises(ImproperlyConfigured, match="https://"):
+        identity_providers()
 
 
 def test_an_answer_to_a_sign_in_that_was_never_started_is_refused(arrive):
@@ -123,7 +146,7 @@ def test_a_disabled_user_stays_out(arrive, ann, admin):
 
 def test_a_trusted_domain_needs_no_verified_claim(arrive, ann, settings, monkeypatch):
     monkeypatch.setenv("SIGHTLINE_OIDC_TRUSTED_DOMAINS", "example.org")
-    settings.SOCIALACCOUNT_PROVIDERS = identity_providers()
+    configure(settings)
     assert arrive({"sub": "1", "email": "ann@example.org"}) == ann
 
 

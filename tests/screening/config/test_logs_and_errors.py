@@ -60,3 +60,10 @@ def test_a_form_without_its_token_is_refused(client_for, uploader):
     answer = client.post("/account/sign-out-elsewhere/")
     assert answer.status_code == 403
     assert "The form has expired" in answer.text
+
+
+def test_asking_for_a_row_out_of_reach_is_logged_by_route(client_for, uploader, caplog):
+    assert client_for(uploader).get("/patients/999999/?q=Okonkwo").status_code == 404
+    [line] = [JsonFormatter().format(each) for each in caplog.records if each.msg == "refused"]
+    said = {"route": "patients/<int:pk>/", "user": uploader.pk, "status": 404}
+    assert said.items() <= json.loads(line).items() and "Okonkwo" not in line
