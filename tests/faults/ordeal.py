@@ -28,7 +28,7 @@ def run(stack, images, faults, seed, minutes):
     traffic.start()
     injector = Injector(stack, traffic, random)
     resumed = _inject(injector, images, faults, started + 60 * minutes)
-    wait_for(lambda: traffic.begun >= traffic.allowed, "the last uploads", 300)
+    traffic.catch_up()
     _drain()
     traffic.stop()
     _drain()
@@ -45,6 +45,7 @@ def _inject(injector, images, faults, deadline):
     for number in range(1, faults + 1):
         if time.monotonic() > deadline:
             break
+        traffic.catch_up()  # or the last photographs would meet no fault
         waiting = waiting or random.sample(list(injector.kinds), len(injector.kinds))
         kind, traffic.allowed = waiting.pop(), images * number // faults
         time.sleep(random.uniform(0.1, 1))

@@ -11,6 +11,7 @@ from random import Random
 import requests
 
 from tests.faults.pictures import picture
+from tests.stack.servers import wait_for
 
 _CSRF = "c" * 32
 _FINDINGS = ["clear", "clear", "microaneurysms", "blots", "new_vessels_disc", "ungradable"]
@@ -53,6 +54,9 @@ class Traffic:
         self._over.set()
         for thread in self._threads:
             thread.join()
+
+    def catch_up(self):
+        wait_for(lambda: self.begun >= self.allowed, "the cameras", 300)
 
     def next_person(self):
         """The number of the next photograph, whose person is on the register on return."""

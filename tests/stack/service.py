@@ -52,7 +52,7 @@ class Programme:
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # as under systemd or Docker, with its own share of time
+                process_group=0,
             )
         self.started.append(process)
         return process
