@@ -8,7 +8,6 @@ from stat import S_ISREG
 from typing import NamedTuple
 
 _UNFINISHED = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp", ".temp", "~")
-_GAP_BYTES = 65_536
 
 
 class Stamp(NamedTuple):
@@ -47,10 +46,3 @@ def scan(root: Path) -> Iterator[tuple[str, Stamp | OSError]]:
     for failure in failures:
         if not isinstance(failure, FileNotFoundError):
             yield str(Path(failure.filename).relative_to(root)), failure
-
-
-def ends_in_a_gap(path: Path, size: int) -> bool:
-    """Windows makes a copy its full size first, so a stalled one ends in zeros."""
-    with path.open("rb") as file:
-        file.seek(max(0, size - _GAP_BYTES))
-        return not any(file.read(_GAP_BYTES))

@@ -1,14 +1,13 @@
 """Hands one whole file of the folder, or each photograph of a ZIP, to the upload service."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 
 from screening.accounts.models import Site
-from screening.imaging import cameras
 from screening.imaging.models import Camera, Photograph, Source
 from screening.integrations import turnaways
 from screening.integrations.models import Kind
@@ -65,5 +64,6 @@ def _accept(file: "File[Any]", path: str, *, bulk: bool) -> Photograph | None:
 def _site(path: str) -> Site | None:
     """A file in a camera's own folder can be filed only under the people of that camera's site."""
     known = Camera.objects.filter(active=True).exclude(folder="").select_related("site")
-    camera = cameras.recognise(list(known), {}, path)
-    return camera.site if camera else None
+    sites = {camera.folder.casefold(): camera.site for camera in known}
+    outermost_first = PurePosixPath(path.casefold()).parts[:-1]
+    return next((sites[folder] for folder in outermost_first if folder in sites), None)

@@ -18,12 +18,12 @@ from django.db import InterfaceError, OperationalError
 from django.utils.translation import gettext as _
 
 from screening.integrations import turnaways
-from screening.integrations.folder import storing
-from screening.integrations.folder.scanning import Stamp, ends_in_a_gap, scan, stamp_of
+from screening.integrations.folder import stalls, storing
+from screening.integrations.folder.scanning import Stamp, scan, stamp_of
 from screening.integrations.models import Kind
 from screening.integrations.running import Trouble
 from screening.processing.batches.archives import is_clutter
-from screening.processing.upload import NotStored
+from screening.processing.upload import NotStored, cause_of
 
 logger = logging.getLogger(__name__)
 
@@ -127,7 +127,7 @@ class Watcher:
         return False
 
     def _take(self, path: str, entry: Entry) -> Iterator[bool]:
-        from analysis.reading import may_be_photograph
+        from analysis.reading import Refusal, UnreadableError, may_be_photograph
 
         file = self.root / path
         if stamp_of(file) != entry.stamp:
@@ -135,8 +135,13 @@ class Watcher:
         if is_clutter(path) or not (storing.is_zip(path) or may_be_photograph(file)):
             entry.stage = Stage.LEFT
             return
-        if self._clock() < entry.seen_at + PATIENCE and ends_in_a_gap(file, entry.stamp.size):
+        size = entry.stamp.size
+        if self._clock() < entry.seen_at + PATIENCE and stalls.ends_in_a_gap(file, size):
             entry.due_at = entry.seen_at + PATIENCE
+            return
+        if stalls.stops_dead(file, size):
+            storing.refuse(path, cause_of(UnreadableError(Refusal.TRUNCATED)))
+            entry.stage = Stage.LEFT
             return
         whole = True
         for photograph in storing.store(self.root, path, bulk=entry.bulk):

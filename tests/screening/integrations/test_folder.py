@@ -4,6 +4,7 @@ import errno
 import os
 from unittest import mock
 
+import numpy as np
 import pytest
 from django.utils import timezone
 
@@ -13,6 +14,7 @@ from screening.integrations.folder.watcher import KEEP, PATIENCE, SETTLE, Watche
 from screening.integrations.models import Connection, Kind, Turnaway
 from screening.integrations.running import Trouble, take_turn
 from screening.processing.models import Job, Priority
+from tests.factories.files import dicom, retina, saved, tiff
 from tests.factories.intake import CameraFactory, PatientFactory, retina_bytes, zip_bytes
 
 JPEG = retina_bytes()
@@ -79,6 +81,33 @@ def test_a_copy_made_full_size_first_is_not_taken_half_filled(folder):
     assert originals.read(Photograph.objects.get()) == whole
 
 
+def framed(top, bottom):
+    """A retina cut flat by black bars of these heights."""
+    pixels = np.pad(retina()[80:-80], ((top, bottom), (100, 100), (0, 0)))
+    return np.where(pixels.max(axis=2, keepdims=True) < 20, np.uint8(0), pixels)
+
+
+@pytest.mark.parametrize("save", [lambda pixels: saved(pixels, "BMP"), tiff, dicom])
+@pytest.mark.parametrize("share", [0.3, 0.6, 0.85])
+def test_a_copy_that_never_fills_is_never_stored(folder, save, share):
+    whole = save(framed(40, 40))
+    path = folder.put("004711_R.tif", whole[: int(share * len(whole))].ljust(len(whole), b"\0"))
+    folder.wait(), folder.wait(PATIENCE), folder.wait(10 * KEEP)
+    assert (path.exists(), Photograph.objects.exists()) == (True, False)
+    assert "truncated" in Turnaway.objects.get().cause
+    path.write_bytes(whole)
+    folder.wait(), folder.wait(PATIENCE)
+    assert (originals.read(Photograph.objects.get()), Turnaway.objects.count()) == (whole, 0)
+
+
+def test_a_retina_off_centre_or_a_padded_jpeg_is_no_stalled_copy(folder):
+    round_retina = retina() * (np.hypot(*np.ogrid[-352:352, -352:352]) < 330)[..., None]
+    folder.put("004711_R.tif", tiff(np.pad(round_retina, ((0, 200), (100, 100), (0, 0)))))
+    folder.put("004711_L.jpg", JPEG + bytes(100_000))
+    folder.wait(), folder.wait(PATIENCE)
+    assert (Photograph.objects.count(), Turnaway.objects.count()) == (2, 0)
+
+
 def test_a_new_photograph_under_an_old_name_is_not_removed_unread(folder):
     folder.put("004711_R.jpg")
     folder.wait(), folder.wait(KEEP - 0.1)
@@ -129,6 +158,14 @@ def test_a_cameras_folder_gives_its_site_and_stays_when_the_persons_goes(folder,
     assert (filed.camera, filed.visit.patient.identifier, filed.held) == (camera, "005500", False)
     assert (stranger.visit, stranger.site, stranger.held) == (None, other_site, True)
     assert (theirs.parent.exists(), (folder.root / "van").exists()) == (False, True)
+
+
+def test_a_folder_named_like_another_cameras_does_not_lead_to_its_site(folder, other_site):
+    CameraFactory(folder="van", site=other_site)
+    CameraFactory(folder="clinic")
+    folder.put("van/clinic/004711_R.jpg")
+    folder.wait()
+    assert Photograph.objects.values_list("visit", "site").get() == (None, other_site.pk)
 
 
 def test_a_zip_gives_each_its_own_eye_and_stays_if_any_is_refused(folder):
