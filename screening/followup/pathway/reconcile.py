@@ -37,7 +37,9 @@ def reconcile(visit: Visit) -> None:
 def patient_changed(patient: Patient) -> None:
     """After a change to a person's entry in the register."""
     patient, protocol = _locked(patient.pk), Protocol.objects.current()
-    if patient.pregnant:
+    if patient.merges.exists():
+        _recheck_clearances(patient, date.min, protocol)
+    elif patient.pregnant:
         _recheck_clearances(patient, timezone.localdate() - history.RECENT, protocol)
     _settle(patient, protocol)
 
@@ -55,7 +57,7 @@ def _follow(visit: Visit, protocol: Protocol) -> Case | None:
 
 
 def _recheck_clearances(patient: Patient, since: date, protocol: Protocol) -> None:
-    """A late or corrected grade, or a pregnancy, may forbid a clearance that was already given."""
+    """A late or corrected grade, a merge or a pregnancy may forbid a clearance already given."""
     for cleared in patient.visits.filter(date__gte=since, case__cleared_at__isnull=False):
         lock_visit(cleared)
         _follow(cleared, protocol)

@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from screening.patients.register.merging import merge
 from screening.patients.services import update_patient
 from screening.review import autonomy, claims, sending_back
 from screening.review.errors import Refused
@@ -137,6 +138,15 @@ def test_symptoms_recorded_after_a_clearance_undo_it(trusted):
 def test_a_pregnancy_recorded_after_a_clearance_undoes_it(trusted, coordinator):
     visit = analysed_visit(camera=trusted)
     update_patient(coordinator, visit.patient, pregnant=True)
+    assert case_of(visit).state == "open"
+
+
+def test_history_that_a_merge_brings_undoes_a_clearance(trusted, coordinator, ophthalmologist):
+    treated = PatientFactory()
+    grade_visit(analysed_visit(visit=last_year(treated)), ophthalmologist, signs=["laser"])
+    visit = analysed_visit(camera=trusted)
+    assert case_of(visit).cleared_at
+    merge(treated, visit.patient, by=coordinator)
     assert case_of(visit).state == "open"
 
 
