@@ -1,6 +1,7 @@
 """Staff in each role, and clients signed in as them."""
 
 import itertools
+import random
 
 import pytest
 from django.core.cache import caches
@@ -30,6 +31,12 @@ def django_db_setup(django_db_setup, django_db_blocker):
 def _own_storage(settings, tmp_path_factory):
     settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
     caches["local"].clear()
+
+
+@pytest.fixture(autouse=True)
+def _same_luck():
+    """The blind sample is drawn at random, and changes what pages show and in which order."""
+    random.seed(0)
 
 
 @pytest.fixture

@@ -148,6 +148,8 @@ def _offer(case: Case, stage: Stage, *, ready: bool) -> None:
     """Blind cases and later stages all queue with the referable ones, so place tells little."""
     disguised = case.machine_hidden or stage is not Stage.FIRST
     priority = min(case.priority, Priority.REFERABLE) if disguised else case.priority
+    if sampling.is_decoy(case):
+        priority = Priority.URGENT
     slot = Slot.objects.filter(case=case, closed_at=None).first()
     if slot is not None and slot.kind != stage:
         close_slot(case)

@@ -20,6 +20,10 @@ COLLEAGUE_LEASE = timedelta(days=1)
 # A case that a grader handed back is not offered to them again for this long.
 RESPITE = timedelta(hours=1)
 LONGEST_QUESTION = 2000
+# To the machine or to a colleague. The others at the front of the queue are decoys.
+_TRULY_URGENT = Q(priority=Priority.URGENT) & (
+    Q(case__priority=Priority.URGENT) | Q(passed_by__isnull=False)
+)
 
 
 def waiting(user: User) -> QuerySet[Slot]:
@@ -61,12 +65,13 @@ def claim_next(user: User, *, after: Collection[int] = (), loaded: int = 0) -> S
     slot so loaded, which is kept unless a more urgent one has come.
     """
     handed_back = Q(passed_by=user, passed_at__gt=timezone.now() - RESPITE, holder=None)
-    candidates = gradable_by(user).filter(_free_for(user)).exclude(handed_back)
-    while slots := list(candidates.exclude(pk__in=after)[:8]):
-        for slot in sorted(slots, key=lambda slot: (slot.priority, slot.pk != loaded)):
-            ahead = timedelta() if slot.priority == Priority.URGENT else LEASE_AHEAD
-            if _take(user, slot, ahead if after else LEASE):
-                return slot
+    free = gradable_by(user).filter(_free_for(user)).exclude(handed_back).exclude(pk__in=after)
+    for candidates in (free.filter(_TRULY_URGENT), free):
+        while slots := list(candidates[:8]):
+            for slot in sorted(slots, key=lambda slot: (slot.priority, slot.pk != loaded)):
+                ahead = timedelta() if slot.priority == Priority.URGENT else LEASE_AHEAD
+                if _take(user, slot, ahead if after else LEASE):
+                    return slot
     return None
 
 

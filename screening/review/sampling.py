@@ -4,6 +4,8 @@ import random
 
 from screening.review.models import Case, Protocol
 
+DECOY_SHARE = 0.2
+
 
 def draw() -> float:
     return random.random()
@@ -20,6 +22,11 @@ def thin_to_audit_share(case: Case) -> None:
     """Keep only the audit share of the visits that the machine may clear, on the same draw."""
     case.thinned = True
     _sample(case, case.clearable_probability)
+
+
+def is_decoy(case: Case) -> bool:
+    """Some blind cases queue with the urgent ones, or a place there would tell the grader much."""
+    return case.machine_hidden and case.draw > (1 - DECOY_SHARE) * case.probability
 
 
 def _sample(case: Case, probability: float) -> None:

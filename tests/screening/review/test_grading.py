@@ -57,6 +57,18 @@ def test_sampled_normals_mix_with_flagged_cases_but_never_delay_an_urgent_one(op
     assert case_of(sampled).probability == 0.25
 
 
+def test_a_blind_visit_at_the_front_need_not_be_urgent_and_delays_none_that_is(ophthalmologist):
+    referable = analysed_visit(verdict="abnormal")
+    blind = [analysed_visit(draw=(step + 0.5) / 40) for step in range(10)]
+    urgent = analysed_visit(verdict="abnormal", dr_grade=4, sampled=True)
+    decoys = blind[8:]
+    assert offered(ophthalmologist) == [*decoys, urgent, referable, *blind[:8]]
+    loaded = claims.claim_case(ophthalmologist, case_of(decoys[0])).pk
+    for visit in (urgent, *decoys, referable):
+        assert claims.claim_next(ophthalmologist, loaded=loaded).case.visit == visit
+        grade_visit(visit, ophthalmologist)
+
+
 def test_a_visit_waits_for_its_analyses_and_holds_unless_it_is_urgent(ophthalmologist):
     pending, held = analysed_visit(), analysed_visit()
     urgent = analysed_visit(verdict="abnormal", dr_grade=4)
