@@ -32,7 +32,7 @@ def run(
 
     Without `jobs`, use every core that has enough work to repay starting a process.
     """
-    jobs = min(jobs or min(_cores(), len(items) // _ITEMS_WORTH_A_PROCESS), len(items))
+    jobs = min(jobs or min(cores(), len(items) // _ITEMS_WORTH_A_PROCESS), len(items))
     use_one_thread()
     results = _in_processes(function, items, jobs) if jobs > 1 else map(function, items)
     progress = tqdm(results, description, total=len(items), unit="image", mininterval=0.5)
@@ -56,5 +56,6 @@ def _in_processes(
             yield pending.popleft().result()
 
 
-def _cores() -> int:
+def cores() -> int:
+    """Those that this process may use, which in a container can be fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """`sightline export-research`."""
 
-import os
 from datetime import datetime
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import click
 
 from screening.cli import options
 from screening.cli.setup import open_programme
+from screening.cli.sites import site_named
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 
@@ -33,19 +33,17 @@ def command(
     open_programme()
     from tqdm import tqdm
 
-    from screening.accounts.models import Site
+    from analysis.batch import cores
     from screening.integrations.research import labels
     from screening.integrations.research.export import Export
 
-    site = Site.objects.filter(code__iexact=code).first() if code else None
-    if code and site is None:
-        raise click.ClickException(f"No site has the code {code}.")
+    site = site_named(code) if code else None
     photographs = labels.graded(first and first.date(), last and last.date(), site)
     if camera:
         photographs = photographs.filter(camera__name__iexact=camera)
     if not (count := photographs.count()):
         raise click.ClickException("No photograph with a grader's final grade matches.")
-    export = Export(photographs, None, jobs or os.cpu_count() or 1)
+    export = Export(photographs, None, jobs or cores())
     try:
         (folder / "images").mkdir(parents=True)
         for name, pieces in tqdm(export.files(), total=count + 2, unit="file", disable=None):

@@ -1,10 +1,10 @@
 """`sightline worker`."""
 
-import os
 import sys
 
 import click
 
+from analysis.batch import cores
 from screening.cli.setup import open_programme
 
 EXIT_NO_ENGINE = 78  # EX_CONFIG
@@ -12,7 +12,7 @@ EXIT_NO_ENGINE = 78  # EX_CONFIG
 processes_option = click.option(
     "--workers",
     type=click.IntRange(1, 256),
-    default=min(os.cpu_count() or 1, 4),
+    default=min(cores(), 4),
     envvar="SIGHTLINE_WORKERS",
     show_default="one per core, up to 4",
     show_envvar=True,

@@ -1,17 +1,12 @@
 """Drawn vessel trees, and pictures and analyses of them."""
 
 from functools import cache
-from pathlib import Path
 
 import cv2
 import numpy as np
-import pytest
 
 from analysis.field_of_view import FieldOfView
 from analysis.result import Analysis, Modality, Verdict
-
-DATA = Path(__file__).parents[3] / "shared" / "data"
-needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="../shared/data is absent")
 
 FIELD = FieldOfView(511.5, 511.5, 512)
 INSIDE = FIELD.mask(1024, 1024, 1024)

@@ -6,7 +6,8 @@ import pytest
 
 from analysis.field_of_view import FieldOfView
 from analysis.vasculature.alignment import Likeness, VesselPattern, align, compare_eyes
-from tests.factories.vessels import DATA, FIELD, INSIDE, analysis_of, needs_data, tree
+from tests.factories.files import shared
+from tests.factories.vessels import FIELD, INSIDE, analysis_of, tree
 
 
 def pattern(vessels, field=FIELD, **more):
@@ -67,12 +68,11 @@ def test_a_pattern_survives_storage():
     assert (restored.field, restored.clear) == (FIELD, True)
 
 
-@needs_data
 def test_real_photographs_match_their_own_eye_and_no_other():
     from analysis import pipeline
 
     first, second, stranger = (
-        VesselPattern.of(pipeline.analyse(DATA / "deepdrid/images" / name))
+        VesselPattern.of(pipeline.analyse(shared("deepdrid/images") / name))
         for name in ("1_r1.jpg", "1_r2.jpg", "12_r1.jpg")
     )
     assert compare_eyes(second, [first]) is Likeness.SAME

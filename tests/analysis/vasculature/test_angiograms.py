@@ -10,7 +10,8 @@ from analysis.reading.photograph import Tags
 from analysis.result import Modality, Verdict
 from analysis.vasculature.catalogue import FEATURE_NAMES
 from analysis.vasculature.step import analyse_with_vessels
-from tests.factories.vessels import DATA, analysis_of, grey_picture, needs_data, tree
+from tests.factories.files import shared
+from tests.factories.vessels import analysis_of, grey_picture, tree
 
 
 def never():
@@ -65,9 +66,9 @@ def test_a_colour_photograph_goes_to_the_engine():
     assert found.model_version == "test" and found.features
 
 
-@needs_data
 def test_real_angiograms_are_recognised_and_lie_in_the_papers_ranges():
-    found = [ungraded(read(path).pixels) for path in sorted(DATA.glob("angiograms/images/*"))[::10]]
+    files = sorted(shared("angiograms/images").iterdir())[::10]
+    found = [ungraded(read(path).pixels) for path in files]
     assert {result.modality for result in found} == {Modality.ANGIOGRAM}
     for name, mean, deviation in (
         ("area", 85000, 16000),

@@ -11,7 +11,8 @@ from analysis.vasculature.dimension import RADII, correlation_integral, linear_p
 from analysis.vasculature.features import ORIENTATION_BINS, measure_features
 from analysis.vasculature.wavelet import boundary_of
 from analysis.vasculature.windows import CELL, window_features
-from tests.factories.vessels import DATA, needs_data, tree
+from tests.factories.files import shared
+from tests.factories.vessels import tree
 
 ROWS, COLUMNS = np.ogrid[:1024, :1024]
 RADIUS = np.hypot(ROWS - 511.3, COLUMNS - 511.6)
@@ -94,14 +95,12 @@ def test_the_linear_part_lies_between_the_bends_of_a_plot():
     [halved, lambda mask: turned(mask, 30), lambda mask: turned(mask, 45), np.rot90],
     ids=["half size", "30°", "45°", "90°"],
 )
-@pytest.mark.parametrize(
-    "source", ["drawn", *(pytest.param(name, marks=needs_data) for name in ("hrf", "fives"))]
-)
+@pytest.mark.parametrize("source", ["drawn", "hrf", "fives"])
 def test_features_survive_halving_and_turning(source, change):
     if source == "drawn":
         mask = tree()
     else:
-        mask = cv2.imread(str(min((DATA / "vessels/masks/vessels").glob(f"{source}*"))), 0)
+        mask = cv2.imread(str(min(shared("vessels/masks/vessels").glob(f"{source}*"))), 0)
     assert measure_features(change(mask)) == pytest.approx(measure_features(mask), rel=0.05)
 
 
