@@ -1,4 +1,4 @@
-"""Pictures for screens and letters, encoded afresh from pixels so that no tag survives."""
+"""Pictures for screens and letters, in which no tag survives."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 
 from screening.imaging import originals
 from screening.imaging.models import Photograph
+from screening.imaging.untagged import untagged_jpeg
 
 if TYPE_CHECKING:
     from analysis import reading
@@ -27,6 +28,8 @@ def picture(photograph: Photograph, kind: str) -> bytes:
     with suppress(FileNotFoundError), default_storage.open(_key(photograph, kind)) as file:
         content: bytes = file.read()
         return content
+    if kind == "full" and photograph.format == "JPEG":
+        return untagged_jpeg(originals.read(photograph)) or _make(photograph, kind, None)
     return _make(photograph, kind, None)
 
 
