@@ -11,6 +11,7 @@ from io import StringIO
 from math import isfinite
 from pathlib import Path
 from typing import Literal
+from unicodedata import normalize
 
 import charset_normalizer
 import numpy as np
@@ -24,6 +25,7 @@ Parity = Literal["odd", "even"]
 _SEPARATORS = ",;\t|"
 _BLANKS = {"", "na", "n/a", "nan", "none", "null", "-"}
 _ALIASES = {"filename": "file", "file_name": "file", "patient_id": "patient"}
+_THOUSANDS = re.compile(r"[1-9][.,]\d{3}")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _EYES: dict[str, Eye] = {
     **dict.fromkeys(("l", "left", "os", "oi", "le"), "L"),
@@ -110,7 +112,7 @@ def read_folder(
         raise FolderError(f"{labels} lists no photographs")
     chosen = list(examples.values())
     if split and any(example.split for example in chosen):
-        chosen = [example for example in chosen if example.split == split.casefold()]
+        chosen = [example for example in chosen if example.split == keyword(split)]
     return [example for example in chosen if not parity or _parity(example) == parity]
 
 
@@ -125,6 +127,11 @@ def read_folders(
         for folder in unique
         for example in read_folder(folder, split, parity)
     ]
+
+
+def keyword(cell: str) -> str:
+    """A word whatever its letter case, width, spacing or closing full stop."""
+    return " ".join(normalize("NFKC", cell).casefold().split()).removesuffix(".")
 
 
 def _rows(labels: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -166,14 +173,14 @@ def _example(folder: Path, row: dict[str, str], kinds: list[Path]) -> Example:
     if "file" not in given:
         raise ValueError("the file name is blank")
     path = folder / "images" / given["file"]
-    eye = given.get("eye", "").casefold()
+    eye = keyword(given.get("eye", ""))
     if eye and eye not in _EYES:
         raise ValueError(f"eye is {given['eye']!r}, not L or R")
     masks = {kind.name: kind / f"{path.stem}.png" for kind in kinds}
     return Example(
         path=path,
         folder=folder.resolve().name,
-        split=given.get("split", "").casefold() or None,
+        split=keyword(given.get("split", "")) or None,
         patient=given.get("patient"),
         eye=_EYES.get(eye),
         dr_grade=_whole(given, "dr_grade", 4),
@@ -190,6 +197,8 @@ def _example(folder: Path, row: dict[str, str], kinds: list[Path]) -> Example:
 def _number(cells: dict[str, str], name: str) -> float | None:
     if name not in cells:
         return None
+    if name.endswith(("_x", "_y")) and _THOUSANDS.fullmatch(cells[name]):
+        raise ValueError(f"{name} is {cells[name]!r}: write it without a thousands separator")
     try:
         if isfinite(value := float(cells[name].replace(",", "."))):
             return value

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis import pipeline
-from analysis.evaluation.folders import Example, FolderError
+from analysis.evaluation.folders import Example, FolderError, keyword
 from analysis.field_of_view import find_field_of_view
 from analysis.reading import Photograph, UnreadableError, read
 from analysis.result import Modality
@@ -77,6 +78,11 @@ def choose_classes(
         wanted = {_PROLIFERATIVE}
     elif not wanted and labels & _CONTROLS:
         wanted = labels - _CONTROLS
+        if doubtful := sorted(label for label in wanted if _resembles(label, labels - wanted)):
+            raise StudyError(
+                f"{column} = {doubtful[0]!r} may be a mistyped control. "
+                "Mend it, or name the diseased values with --diseased."
+            )
     if not (wanted & labels and labels - wanted):
         asked = str(Classes(column, frozenset(wanted))) if wanted else "no value"
         raise StudyError(
@@ -84,6 +90,13 @@ def choose_classes(
             f"Name the diseased values with --diseased: {', '.join(sorted(labels)[:20])}."
         )
     return Classes(column, frozenset(wanted))
+
+
+def _resembles(label: str, controls: set[str]) -> bool:
+    words = {word for word in controls if len(word) > 3}
+    negated = re.match(r"(ab|un|not?n?[ -]?)(normal|healthy|control)", label)
+    holds_one = not words.isdisjoint(re.findall(r"[a-z]+", label))
+    return not negated and (holds_one or bool(get_close_matches(label, words, cutoff=0.8)))
 
 
 def measure_case(example: Example, *, classes: Classes, engine: str, tracings: bool) -> Case:
@@ -139,5 +152,5 @@ def _is_tracing(photograph: Photograph) -> bool:
 
 def _tidy(cell: str) -> str | None:
     """A label whatever its letter case, and 4 whether it was saved as 4, 4.0 or 4,0."""
-    text = re.sub(r"(?<=\d)[.,]0+$", "", cell.strip().casefold())
+    text = re.sub(r"(?<=\d)[.,]0+$", "", keyword(cell))
     return None if text in _MISSING else text

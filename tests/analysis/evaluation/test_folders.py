@@ -32,6 +32,7 @@ def test_clean_labels(tmp_path):
         ("Grades, March\n\n" + CLEAN.replace("\n", "\n,,,,,,\n"), "utf-8"),
         (CLEAN.replace("dr_grade", " DR Grade").replace(",L,2", ", left ,2.0"), "utf-8"),
         (CLEAN.replace("R,,,", "OD,N/A,,").replace("train", "Train"), "utf-8"),
+        (CLEAN.replace("train", "ｔｒａｉｎ."), "utf-8"),
     ],
 )
 def test_other_ways_of_saving_give_the_same_examples(tmp_path, text, encoding):
@@ -47,6 +48,7 @@ def test_other_ways_of_saving_give_the_same_examples(tmp_path, text, encoding):
         ("file,dr_grade\na.jpg,1\nb.jpg,5\n", "line 3: dr_grade is '5'"),
         ("file,eye\na.jpg,both\n", "line 2: eye is 'both'"),
         ("file,dr_grade\na.jpg,1\na.jpg,2\n", "listed twice"),
+        ('file,disc_x,disc_y\na.jpg,"1,203",900\n', "line 2: .* thousands separator"),
         ("file,disc_x\na.jpg,1,5\n", "more cells than the heading"),
     ],
 )

@@ -1,11 +1,14 @@
 import csv
 import shutil
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
+from analysis.evaluation.folders import Example
+from analysis.evaluation.study.cases import StudyError, choose_classes
 from analysis.training.fronds import draw_frond
 from screening.cli.study import command
 from tests.factories.vessels import grey_picture, tree
@@ -81,6 +84,18 @@ def test_inverted_tracings_masks_and_angiograms_are_all_measured(study, tmp_path
 def test_a_study_that_cannot_be_done_says_why(study, text, options, cause):
     result = study(text, *options)
     assert result.exit_code == 1 and cause in result.output
+
+
+def test_a_mistyped_control_is_never_taken_for_disease():
+    def diseased(*labels):
+        examples = [Example(Path("a.png"), "a", columns={"label": label}) for label in labels]
+        return choose_classes(examples).diseased
+
+    assert diseased("control", "Control.", "pdr") == {"pdr"}
+    assert diseased("normal", "abnormal", "not normal") == {"abnormal", "not normal"}
+    for mistyped in ("contorl", "**control**"):
+        with pytest.raises(StudyError, match="mistyped control"):
+            diseased("control", mistyped, "pdr")
 
 
 def test_constant_features_are_named(study, tmp_path):
