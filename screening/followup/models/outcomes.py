@@ -8,10 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from screening.accounts.scoping import SiteScopedQuerySet
-from screening.protocols.outcomes import Action, Plan
 from screening.review import labels
 from screening.review.models import Findings
 from screening.review.models.permanent import Permanent
+from screening.review.models.planned import Planned
 
 
 class OutcomeSource(models.TextChoices):
@@ -36,7 +36,7 @@ class OutcomeQuerySet(SiteScopedQuerySet["Outcome"]):
         return self.filter(source__in=SCREENING_SOURCES)
 
 
-class Outcome(models.Model):
+class Outcome(Planned, models.Model):
     """A final decision. `in_force` marks the one that set the person's present due date."""
 
     patient = models.ForeignKey("patients.Patient", models.PROTECT, related_name="outcomes")
@@ -76,18 +76,6 @@ class Outcome(models.Model):
 
     def __str__(self) -> str:
         return f"outcome {self.pk}"
-
-    @property
-    def plan(self) -> Plan:
-        return Plan(Action(self.action), days=self.days, months=self.months)
-
-    @property
-    def summary(self) -> str:
-        return labels.describe_plan(self.plan)
-
-    @property
-    def tone(self) -> str:
-        return labels.TONES[Action(self.action)]
 
 
 class SlitLampResult(Permanent):

@@ -11,11 +11,11 @@ from screening.patients.models import Eye as Side
 from screening.protocols import grades
 from screening.protocols.agreement import Reading
 from screening.protocols.findings import Disease, Eye, Sign, View
-from screening.protocols.outcomes import Action, Plan
 from screening.protocols.rules import Scheme
 from screening.review import labels
 from screening.review.models.case import Case
 from screening.review.models.permanent import Permanent
+from screening.review.models.planned import Planned
 from screening.review.models.protocol import Protocol
 from screening.review.models.slot import Slot, Stage
 
@@ -24,7 +24,7 @@ class GradeQuerySet(SiteScopedQuerySet["Grade"]):
     site_path = "case__visit__patient__site"
 
 
-class Grade(Permanent):
+class Grade(Planned, Permanent):
     case = models.ForeignKey(Case, models.PROTECT, related_name="grades", db_index=False)
     slot = models.OneToOneField(Slot, models.PROTECT, null=True, related_name="grade")
     round = models.PositiveSmallIntegerField(default=1)
@@ -64,18 +64,6 @@ class Grade(Permanent):
 
     def __str__(self) -> str:
         return f"grade {self.pk}"
-
-    @property
-    def plan(self) -> Plan:
-        return Plan(Action(self.action), days=self.days, months=self.months)
-
-    @property
-    def summary(self) -> str:
-        return labels.describe_plan(self.plan)
-
-    @property
-    def tone(self) -> str:
-        return labels.TONES[Action(self.action)]
 
     @property
     def reading(self) -> Reading:
