@@ -38,11 +38,10 @@
     text(size: 14pt, weight: "bold", directed(letter.subject))
     for part in letter.paragraphs { directed(part) }
     if letter.pictures.len() > 0 {
-      pagebreak()
-      grid(columns: (1fr, 1fr), gutter: 5mm, ..letter.pictures.map(picture => block(breakable: false, {
+      block(breakable: letter.pictures.len() > 4, grid(columns: (1fr, 1fr), gutter: 5mm, ..letter.pictures.map(picture => block(breakable: false, {
         if picture.file != "" { block(below: 2mm, image(picture.file, width: 100%, alt: picture.caption)) }
         text(size: 10pt, picture.caption)
-      })))
+      }))))
     }
   })
 }

@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
+from screening.followup.models import Hospital
 from screening.patients.models import Patient
 from tests.factories.intake import retina_bytes, work
 from tests.factories.register import in_days
@@ -53,6 +54,7 @@ def test_from_import_to_hospital_feedback(
     page, sign_in, check_accessibility, coordinator, uploader, ophthalmologist, time_machine
 ):
     staff = Staff(page, check_accessibility)
+    Hospital.objects.create(site=coordinator.home_site, name="Eye Infirmary")
 
     def starts_as(user):
         sign_in(user)

@@ -14,6 +14,7 @@ from screening.followup.letters.facts import fact
 from screening.followup.letters.recipients import recipient
 from screening.followup.letters.wording import fill, wording_for
 from screening.followup.models import Letter, LetterKind
+from screening.followup.models.letters import TO_HOSPITAL
 from screening.imaging import derivatives
 from screening.imaging.models import Photograph
 from screening.ui.typesetting import typeset
@@ -69,12 +70,18 @@ def _page(letter: Letter, files: dict[str, bytes]) -> dict[str, Any]:
         "sender": sender(letter),
         "to": letter.sent_to.splitlines(),
         "date": formats.date_format(timezone.localdate(dated), "DATE_FORMAT"),
-        "reference": _("Patient ID %s") % letter.patient.identifier,
+        "reference": _reference(letter),
         "urgent": _("Urgent") if letter.urgent else "",
         "subject": _directed(letter.subject),
         "paragraphs": [_directed(text) for text in paragraphs],
         "pictures": _pictures(letter, files) if letter.kind == LetterKind.REFERRAL else [],
     }
+
+
+def _reference(letter: Letter) -> str:
+    """At the foot of each sheet, since a referral's photographs may come loose."""
+    number = _("Patient ID %s") % letter.patient.identifier
+    return f"{letter.patient.full_name} · {number}" if letter.kind in TO_HOSPITAL else number
 
 
 def _directed(text: str) -> dict[str, Any]:

@@ -13,13 +13,14 @@ from screening.audit.log import record, record_many
 from screening.followup.letters.composing import RELATED, WORDS, compose
 from screening.followup.letters.queue import copy_letter, sendable
 from screening.followup.models import Channel, Letter, LetterKind, PrintBatch, ReferralState
-from screening.followup.models.letters import TO_THE_PERSON, LetterQuerySet
+from screening.followup.models.letters import TO_HOSPITAL, TO_THE_PERSON, LetterQuerySet
 from screening.followup.pathway.referrals import advance
 from screening.followup.retrying import Delivery
 
 BATCH_SIZE = 500
-# A doctor or a hospital can be found by name, but a person's letter needs an address.
-NO_ADDRESS = Q(patient__address="") & TO_THE_PERSON
+# A doctor or a hospital can be found by name, once the site has named one. A person cannot.
+_NO_HOSPITAL = Q(kind__in=TO_HOSPITAL, patient__site__hospital__isnull=True)
+NO_ADDRESS = (Q(patient__address="") & TO_THE_PERSON) | _NO_HOSPITAL
 
 
 def for_the_post(letters: LetterQuerySet) -> LetterQuerySet:

@@ -143,7 +143,11 @@ class Letter(Retried):
 
     @property
     def lacks_address(self) -> bool:
-        return self.channel == Channel.POST and self.to_person and not self.patient.address
+        if self.channel != Channel.POST:
+            return False
+        if self.kind in TO_HOSPITAL:
+            return not hasattr(self.patient.site, "hospital")
+        return self.to_person and not self.patient.address
 
 
 class Hospital(models.Model):

@@ -45,7 +45,7 @@ def to_print(request: SignedInRequest) -> HttpResponse:
             pressing=Count("pk", Q(urgent=True)),
         )
     )
-    rows = waiting.select_related("patient").order_by("-urgent", "pk")
+    rows = waiting.select_related("patient__site__hospital").order_by("-urgent", "pk")
     batches = PrintBatch.objects.visible_to(user).select_related("site", "made_by").order_by("-pk")
     context = {
         "sites": counts,

@@ -91,15 +91,24 @@ def test_a_posted_batch_sends_the_referral_with_its_photographs(
 ):
     grade_visit(analysed_visit(person(), verdict="abnormal", stored=True), ophthalmologist, 3)
     invite(person(address=""))
+    Hospital.objects.create(site=site, name="Eye Infirmary")
     batch = posting.make_batch(site, by=coordinator)
     printed = pages(client_for(coordinator).get(f"/letters/batches/{batch.pk}/pdf/").content)
     assert [len(page.images) for page in printed] == [0, 0, 4]
+    assert Referral.objects.get().patient.full_name in printed[-1].extract_text()
     assert Referral.objects.get().state == "raised"
     assert posting.post_batch(batch, by=coordinator) == 2
     assert (Referral.objects.get().state, waiting()) == ("sent", {"invitation"})
 
     withdraw(ophthalmologist, Referral.objects.get(), "An artefact")
     assert "An artefact" in words("withdrawal")
+
+
+def test_a_referral_to_no_hospital_is_not_printed_or_counted_as_sent(site, ophthalmologist):
+    grade_visit(analysed_visit(person(), verdict="abnormal"), ophthalmologist, 4)
+    posting.post_batch(posting.make_batch(site, by=None), by=None)
+    assert (Referral.objects.get().state, waiting()) == ("raised", {"referral"})
+    assert Letter.objects.unsent().get().lacks_address
 
 
 def test_names_in_any_script_have_every_glyph_and_markup_stays_text():
