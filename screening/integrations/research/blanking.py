@@ -9,6 +9,7 @@ from PIL import Image
 
 from analysis import reading
 from analysis.field_of_view import find_field_of_view
+from screening.integrations.research.lettering import has_lettering
 
 _SIDE = 512
 _REACH = 0.99  # of the field's radius
@@ -21,10 +22,16 @@ class NoField(ValueError):
     """Retina cannot be told from surround, so there is no knowing where text might be."""
 
 
+class Lettered(ValueError):
+    """Text is printed on the retina itself, where blanking it would forge the picture."""
+
+
 def retina_only(original: bytes) -> bytes:
     """An upright JPEG of the same size, black outside the field."""
     pixels = reading.read(original).pixels
     kept = cv2.bitwise_and(pixels, pixels, mask=_retina(pixels))
+    if has_lettering(kept):
+        raise Lettered
     buffer = BytesIO()
     Image.fromarray(kept).save(buffer, "JPEG", quality=95, subsampling=0)
     return buffer.getvalue()

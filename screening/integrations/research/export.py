@@ -63,11 +63,13 @@ def _line(cells: Sequence[object]) -> bytes:
 def _blanked(photograph: Photograph) -> bytes | Promise:
     """The picture, or why there is none."""
     from analysis.reading import UnreadableError
-    from screening.integrations.research.blanking import NoField, retina_only
+    from screening.integrations.research.blanking import Lettered, NoField, retina_only
 
     try:
         return retina_only(originals.read(photograph))
     except NoField:
         return _("the edge of the field was not found, so text could not be ruled out")
+    except Lettered:
+        return _("text seems to be printed on the retina")
     except (UnreadableError, FileNotFoundError):
         return _("the original is missing or damaged")

@@ -17,9 +17,10 @@ from screening.cli import export_research
 from screening.imaging import originals
 from screening.integrations.models import Pseudonym
 from screening.integrations.research import pseudonyms
-from screening.integrations.research.blanking import NoField, retina_only
+from screening.integrations.research.blanking import Lettered, NoField, retina_only
 from screening.patients.register.merging import merge
 from tests.factories.connections import camera_file
+from tests.factories.files import retina
 from tests.factories.intake import CameraFactory, PatientFactory, retina_bytes, retina_picture
 from tests.factories.review import analysed_visit, correct_visit, grade_visit
 
@@ -102,6 +103,15 @@ def test_text_in_a_corner_or_in_a_bar_across_the_circle_is_removed(bar, ink):
     kept = np.asarray(Image.open(io.BytesIO(retina_only(png(picture))))).astype(int)
     assert kept[:56].max() < 12 and kept[436:, :130].max() < 12
     assert np.abs(kept - np.asarray(picture))[80:400, 200:440].mean() < 2
+
+
+@pytest.mark.parametrize("ink", ["white", "yellow", "lime", "black"])
+def test_a_picture_with_a_name_on_the_retina_is_left_out(ink):
+    picture = Image.fromarray(retina())
+    assert retina_only(png(picture))
+    ImageDraw.Draw(picture).text((200, 150), "QUILL 904417", ink, font_size=22)
+    with pytest.raises(Lettered):
+        retina_only(png(picture))
 
 
 def test_a_picture_with_no_rim_is_left_out_and_counted(graded, export):
