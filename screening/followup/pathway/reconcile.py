@@ -11,9 +11,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from screening.followup.models import Obligation, Outcome, Referral
-from screening.followup.pathway import obligations, outcomes, referring
+from screening.followup.pathway import obligations, outcomes, parting, referring
 from screening.followup.recall.visits import visit_happened
-from screening.patients.models import Patient, Visit
+from screening.patients.models import Merge, Patient, Visit
 from screening.patients.pathway import lock_visit
 from screening.review import cases, history
 from screening.review.models import Case, Protocol
@@ -37,7 +37,11 @@ def reconcile(visit: Visit) -> None:
 def patient_changed(patient: Patient) -> None:
     """After a change to a person's entry in the register."""
     patient, protocol = _locked(patient.pk), Protocol.objects.current()
-    if patient.merges.exists():
+    merges = list(Merge.objects.filter(Q(kept=patient) | Q(retired=patient)))
+    for merge in merges:
+        if merge.undone_at:
+            parting.hold_photographs(patient, merge)
+    if merges:
         _recheck_clearances(patient, date.min, protocol)
     elif patient.pregnant:
         _recheck_clearances(patient, timezone.localdate() - history.RECENT, protocol)

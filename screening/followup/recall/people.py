@@ -1,11 +1,18 @@
 """Keeps a person's offers, letters and due date in step with their entry in the register."""
 
+from datetime import date
+
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from screening.followup.letters.queue import cancel_unwanted, copy_letter, release_stopped
-from screening.followup.models import Appointment, Invitation, Letter, OfferResult
+from screening.followup.letters.queue import (
+    cancel_unwanted,
+    copy_letter,
+    release_stopped,
+    write_letter,
+)
+from screening.followup.models import Appointment, Invitation, Letter, LetterKind, OfferResult
 from screening.followup.recall import pregnancy
 from screening.followup.recall.due import kind_for
 from screening.followup.recall.invitations import close_invitation
@@ -27,6 +34,7 @@ def follow_person(patient: Patient) -> None:
     for offer in offers:
         if offer != kept:
             close_invitation(offer, OfferResult.WITHDRAWN)
+    _leave_other_sites(patient, kept, today)
     release_stopped(patient)
     cancel_unwanted(Letter.objects.filter(patient=patient))
     if patient.status in GONE or patient.merged_into_id:
@@ -38,6 +46,19 @@ def follow_person(patient: Patient) -> None:
     if patient.status == Status.ELIGIBLE and patient.due_on is None:
         set_next_due(patient, first_due(patient.date_of_birth, today), reason=_("Eligible"))
     pregnancy.bring_forward(patient, today)
+
+
+def _leave_other_sites(patient: Patient, offer: Invitation | None, today: date) -> None:
+    """Staff at the site that someone has left cannot see them, so could not photograph them."""
+    printed = patient.letters.all().unsent().filter(batch__isnull=False)
+    printed.exclude(batch__site=patient.site_id).update(batch=None)
+    if offer is None:
+        return
+    ahead = offer.appointments.all().booked().filter(slot__clinic__day__gte=today)
+    if appointment := ahead.exclude(slot__clinic__site=patient.site_id).first():
+        close_invitation(offer, OfferResult.WITHDRAWN)
+        if appointment.letters.filter(state=Delivery.SENT).exists():
+            write_letter(patient, LetterKind.CANCELLATION, appointment=appointment)
 
 
 def _take_back(patient: Patient) -> None:

@@ -4,14 +4,19 @@ import pytest
 from django.core.exceptions import ValidationError
 
 from screening.followup.failsafe.check import check_site
+from screening.followup.letters.posting import hand_over, make_batch
 from screening.followup.recall.appointments import book
 from screening.followup.recall.invitations import invite
+from screening.imaging.models import Hold
 from screening.patients.models import Likeness, Patient
 from screening.patients.register.duplicates import dismiss, find_duplicates, open_pairs
 from screening.patients.register.merging import merge, undo_merge
 from screening.patients.register.status import move_due
-from tests.factories.register import in_days, person, slots
-from tests.factories.review import analysed_visit, grade_visit
+from screening.patients.services import update_patient
+from screening.processing.filing import refile
+from tests.factories.intake import VisitFactory
+from tests.factories.register import in_days, lists_of, person, slots
+from tests.factories.review import analysed_visit, case_of, grade_visit
 
 pytestmark = pytest.mark.django_db
 
@@ -108,6 +113,34 @@ def test_a_merge_takes_consent_to_email_only_with_its_address(coordinator, email
     kept = person(email=email)
     merge(kept, person(email="other@example.org", email_consent=True), by=coordinator)
     assert Patient.objects.get(pk=kept.pk).email_consent is consent
+
+
+def test_photographs_from_during_a_wrong_merge_are_held_once(coordinator, ophthalmologist):
+    kept, retired = person(), person()
+    before = analysed_visit(visit=VisitFactory(patient=kept, date=in_days(-400)))
+    done = merge(kept, retired, by=coordinator)
+    grade_visit(during := analysed_visit(kept), ophthalmologist)
+    undo_merge(done, by=coordinator)
+    assert set(Hold.objects.open().values_list("photograph__visit", flat=True)) == {during.pk}
+    assert (during.outcomes.current().exists(), case_of(before).state) == (False, "open")
+    for photograph in during.photographs.all():
+        place = {"day": during.date, "eye": photograph.eye, "field": photograph.field}
+        refile(coordinator, photograph, patient=kept, **place)
+    update_patient(coordinator, kept, phone="01632 960000")
+    assert not Hold.objects.open().exists()
+
+
+def test_a_change_of_site_frees_the_old_sites_slot_and_letters(site, other_site, admin):
+    told, untold = person(), person()
+    hand_over(invite(told, slot=slots()[0]).letters.get(), by=None)
+    invite(untold)
+    batch = make_batch(site, by=None)
+    for patient in (told, untold):
+        update_patient(admin, patient, site=other_site)
+    assert (told.appointments.get().state, batch.letters.exists()) == ("cancelled", False)
+    assert "uninvited" in lists_of(admin, told)
+    to_post = make_batch(other_site, by=None).letters.values_list("patient", "kind")
+    assert set(to_post) == {(told.pk, "cancellation"), (untold.pk, "invitation")}
 
 
 def test_the_living_are_not_merged_with_the_dead(coordinator):
