@@ -12,6 +12,8 @@ def start_django(port: int | None = None) -> None:
     from django.apps import apps
     from django.core.exceptions import ImproperlyConfigured
 
+    from screening.config import scratch
+
     if apps.ready:
         return
     getproctitle()  # It finds the title through the environment, so must look before that changes.
@@ -24,6 +26,7 @@ def start_django(port: int | None = None) -> None:
     os.umask(0o077)
     try:
         django.setup()
+        scratch.keep_in_the_data_folder()
     except OSError as error:
         raise click.ClickException(f"The data folder cannot be used: {error}") from error
     except ImproperlyConfigured as error:

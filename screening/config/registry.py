@@ -119,6 +119,7 @@ DUTIES: list[Duty] = [
     Duty("screening.processing.batches.closing.forget_old", seconds=3600, slow=True),
     Duty("screening.audit.chain.seal", seconds=10, slow=True),
     Duty("screening.accounts.housekeeping.forget_ended_sessions", seconds=3600, slow=True),
+    Duty("screening.config.scratch.forget_old", seconds=3600, slow=True),
     Duty("screening.service.broker.prune", seconds=600, slow=True),
     Duty("screening.service.heartbeats.forget_lapsed", seconds=3600, slow=True),
     Duty("screening.followup.letters.emailing.send_waiting", seconds=20, slow=True),

@@ -18,7 +18,6 @@ from screening.processing import anatomy, identity, jobs, repeats
 from screening.processing.identity import Claim
 from screening.processing.models import Analysis
 
-ABOUT_THE_EYE = (HoldReason.EYE_UNKNOWN, HoldReason.EYE_MISMATCH)
 ABOUT_THE_VISIT = (HoldReason.UNKNOWN_ID, HoldReason.IDENTITY_MISMATCH, HoldReason.DATE_DOUBTFUL)
 
 

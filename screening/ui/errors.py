@@ -1,6 +1,7 @@
 """The answer to a request that failed. It needs neither the database nor the session."""
 
 import sys
+from errno import EDQUOT, ENOSPC
 from http import HTTPStatus
 
 from django.db import InterfaceError, OperationalError
@@ -14,6 +15,10 @@ def server_error(request: HttpRequest) -> HttpResponse:
         status, headers = HTTPStatus.SERVICE_UNAVAILABLE, {"Retry-After": "10"}
         title = _("The database is not answering")
         text = _("Try again in a moment. If this goes on, ask an admin to check it and its disk.")
+    elif getattr(sys.exception(), "errno", None) in (ENOSPC, EDQUOT):
+        status, headers = HTTPStatus.SERVICE_UNAVAILABLE, {"Retry-After": "60"}
+        title = _("The storage is full")
+        text = _("Keep any file that you were sending, and tell your admin.")
     else:
         status, headers = HTTPStatus.INTERNAL_SERVER_ERROR, {}
         title = _("Something went wrong")

@@ -34,6 +34,8 @@ class Traffic:
         self.url = url
         self.images, self.grades, self.answers, self.surprises = [], {}, Counter(), []
         self.begun = self.allowed = 0
+        # A server holds a small file in memory, and spools a camera's usual one to its disk.
+        self._paddings = itertools.cycle([3_000_000, 3_000_000, 0])
         self._lock, self._over = threading.Lock(), threading.Event()
         token = tokens.issue(create_user("camera", "uploader", None), "faults")
         self._camera = {"Authorization": f"Token {token}"}
@@ -69,7 +71,8 @@ class Traffic:
 
     def offer(self, number):
         """Send a photograph once, and return the answer. `send` must follow."""
-        return self._post("/api/v1/images/", self._camera, *_upload(number, picture(number), False))
+        content = picture(number) + bytes(next(self._paddings))
+        return self._post("/api/v1/images/", self._camera, *_upload(number, content, False))
 
     def send(self, number=None, mark=b"", bulk=False):
         number = self.next_person() if number is None else number

@@ -36,6 +36,7 @@ def test_it_starts_screens_heals_and_stops(programme, screen):
     [link] = re.findall(rf"{programme.url}/welcome/\S+", programme.log.read_text())
     assert "Create the first admin" in requests.get(link).text
     assert (programme.folder / "data" / "secret-key").stat().st_mode & 0o077 == 0
+    assert (programme.folder / "data" / "tmp").stat().st_mode & 0o077 == 0
     assert "already serving" in programme.run("serve").stderr
 
     api = programme.api()

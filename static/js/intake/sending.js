@@ -46,7 +46,7 @@ export async function send(url, fields, { onProgress, onRetry } = {}) {
     if ([401, 403].includes(status)) throw new Refusal(words.signedOut, status);
     if (!GATEWAY_FAILURES.includes(status)) throw new Refusal(response?.error ?? words.failed, status);
     await requireReadable(fields.file);
-    onRetry?.(words.retrying);
+    onRetry?.(response?.detail ?? words.retrying);
     const seconds = PAUSES[Math.min(attempt, PAUSES.length - 1)];
     await new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
   }
