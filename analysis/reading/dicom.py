@@ -90,7 +90,7 @@ def _require_photograph(dataset: Dataset) -> None:
     if kind and kind not in PHOTOGRAPH_CLASSES:
         name = "private" if kind.name == kind else kind.name.removesuffix(" Storage")
         refusal = _OTHER_CLASSES.get(kind, Refusal.NOT_A_PHOTOGRAPH)
-        raise UnreadableError(refusal, f"a DICOM {name} object")
+        raise UnreadableError(refusal, name)
 
 
 def _transfer_syntax(dataset: Dataset) -> uid.UID:

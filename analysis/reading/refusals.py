@@ -16,6 +16,7 @@ class Refusal(StrEnum):
     TOO_MANY_PIXELS = "too_many_pixels"
     NOT_AN_IMAGE = "not_an_image"
     NOT_A_PHOTOGRAPH = "not_a_photograph"
+    TOO_MANY_CHANNELS = "too_many_channels"
     OCT = "oct"
     PDF = "pdf"
     MULTI_FRAME = "multi_frame"
@@ -32,12 +33,15 @@ _MESSAGES = {
         "the picture is too large ({} megapixels or more): the limit is {} megapixels"
     ).format("{}", MAX_PIXELS // 10**6),
     Refusal.NOT_AN_IMAGE: _("the file is not a JPEG, PNG, TIFF, BMP, WebP or DICOM image"),
-    Refusal.NOT_A_PHOTOGRAPH: "the file is not a photograph: it is {}",
+    Refusal.NOT_A_PHOTOGRAPH: _("the file is not a photograph: it is a DICOM {} object"),
+    Refusal.TOO_MANY_CHANNELS: _("the file is not a photograph: it is a {}-channel image"),
     Refusal.OCT: _("the file is not a photograph: it is an OCT scan"),
     Refusal.PDF: _("the file is not a photograph: it is a PDF document"),
     Refusal.MULTI_FRAME: _("the file is a multi-frame image ({} frames): export each frame alone"),
-    Refusal.UNSUPPORTED: "the file's compression ({}) is not supported: export it as JPEG or PNG",
-    Refusal.INACCESSIBLE: "the file cannot be opened: {}",
+    Refusal.UNSUPPORTED: _(
+        "the file's compression ({}) is not supported: export it as JPEG or PNG"
+    ),
+    Refusal.INACCESSIBLE: _("the file cannot be opened: {}"),
 }
 
 
@@ -50,7 +54,12 @@ class UnreadableError(ValueError):
         self.detail = detail
 
     def __str__(self) -> str:
-        return _MESSAGES[self.refusal].format(self.detail)
+        return self.pattern.format(self.detail)
+
+    @property
+    def pattern(self) -> str:
+        """The message, with `{}` for the detail."""
+        return _MESSAGES[self.refusal]
 
 
 def require_whole(whole: bool) -> None:

@@ -29,7 +29,7 @@ def open_tiff(data: bytes) -> Opened:
     if page.is_tiled:
         require_within_limit(page.tilewidth, page.tilelength)
     if page.samplesperpixel > 5:
-        raise UnreadableError(Refusal.NOT_A_PHOTOGRAPH, f"a {page.samplesperpixel}-channel image")
+        raise UnreadableError(Refusal.TOO_MANY_CHANNELS, page.samplesperpixel)
     ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=True))
     require_whole(max(ends) <= len(data))
 

@@ -17,6 +17,7 @@ class Plain(forms.BaseForm):
             field.help_text = ""
         if "password1" in self.fields:
             self.fields["password1"].help_text = _("At least 12 characters. A few words work well.")
+            self.fields["password1"].label = _("New password")
             self.fields["password2"].label = _("The same password again")
 
 
@@ -27,7 +28,9 @@ class SignInForm(Plain, allauth.LoginForm):
 
 
 class ChangePasswordForm(Plain, allauth.ChangePasswordForm):
-    pass
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["oldpassword"].label = _("Current password")
 
 
 class ChoosePasswordForm(Plain, allauth.ResetPasswordKeyForm):

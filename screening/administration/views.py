@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from screening.accounts.access import SignedInRequest, allow
 from screening.accounts.models import Role, User
 from screening.administration import guide
+from screening.patients.panels import render_panels
 from screening.service import health
 
 
@@ -21,6 +22,7 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "steps": steps,
         "next_step": guide.next_step(steps),
+        "notices": render_panels(settings.ADMIN_NOTICES, request, request.user),
         "health": health.parts(),
         "empty_roles": [role.label for role in Role if role not in filled],
         "never_signed_in": staff.filter(last_login=None, api_tokens=None)[:10],

@@ -12,6 +12,7 @@ class Link(NamedTuple):
     url_name: str
     roles: tuple[str, ...]
     section: str = "main"
+    about: Promise | str = ""
 
 
 class Duty(NamedTuple):

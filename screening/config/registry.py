@@ -32,23 +32,95 @@ NAVIGATION: list[Link] = [
     Link(_("Patients"), "patients:list", EVERYONE),
     Link(_("Upload"), "processing:batches", (UPLOADER, COORDINATOR)),
     Link(_("Held"), "processing:holds", (UPLOADER,)),
-    Link(_("Cameras"), "imaging:cameras", MANAGERS, section="settings"),
     Link(_("Review"), "review:queue", (GRADER, COORDINATOR)),
     Link(_("Referrals"), "pathway:referrals", (GRADER, COORDINATOR)),
     Link(_("Statistics"), "reports:programme", MANAGERS),
     Link(_("Statistics"), "reports:graders", (GRADER,)),
-    Link(_("Audit log"), "audit:log", MANAGERS, section="settings"),
-    Link(_("Protocol"), "review:protocol", (GRADER, *MANAGERS), section="settings"),
-    Link(_("Recall and hospitals"), "followup:rules", MANAGERS, section="settings"),
-    Link(_("Autonomy"), "review:autonomy", MANAGERS, section="settings"),
-    Link(_("Connections"), "integrations:connections", MANAGERS, section="settings"),
-    Link(_("Research export"), "integrations:research", MANAGERS, section="settings"),
     Link(_("Admin"), "administration:home", (ADMIN,)),
-    Link(_("Sites"), "accounts:sites", (ADMIN,), section="settings"),
-    Link(_("Users"), "accounts:users", (ADMIN,), section="settings"),
-    Link(_("Status"), "operations:status", (ADMIN,), section="settings"),
-    Link(_("Models"), "operations:models", (ADMIN,), section="settings"),
-    Link(_("Retention"), "operations:retention", (ADMIN,), section="settings"),
+    Link(
+        _("Sites"),
+        "accounts:sites",
+        (ADMIN,),
+        "settings",
+        _("Where people are screened, and the address on their letters."),
+    ),
+    Link(
+        _("Users"),
+        "accounts:users",
+        (ADMIN,),
+        "settings",
+        _("Who can sign in, in which role and at which sites."),
+    ),
+    Link(
+        _("Cameras"),
+        "imaging:cameras",
+        MANAGERS,
+        "settings",
+        _("How each camera is recognised and its files are named."),
+    ),
+    Link(
+        _("Protocol"),
+        "review:protocol",
+        (GRADER, *MANAGERS),
+        "settings",
+        _("The grading scale, who grades, intervals and deadlines."),
+    ),
+    Link(
+        _("Recall and hospitals"),
+        "followup:rules",
+        MANAGERS,
+        "settings",
+        _("Where referrals go, and when people are invited."),
+    ),
+    Link(
+        _("Autonomy"),
+        "review:autonomy",
+        MANAGERS,
+        "settings",
+        _("Whether the machine may clear normal visits, camera by camera."),
+    ),
+    Link(
+        _("Models"),
+        "operations:models",
+        (ADMIN,),
+        "settings",
+        _("Install a model, try it in shadow, and switch."),
+    ),
+    Link(
+        _("Connections"),
+        "integrations:connections",
+        MANAGERS,
+        "settings",
+        _("The watched folder, DICOM and the record system."),
+    ),
+    Link(
+        _("Status"),
+        "operations:status",
+        (ADMIN,),
+        "settings",
+        _("Workers, queue, disk and backups."),
+    ),
+    Link(
+        _("Audit log"),
+        "audit:log",
+        MANAGERS,
+        "settings",
+        _("Who looked at a record, and who changed it."),
+    ),
+    Link(
+        _("Research export"),
+        "integrations:research",
+        MANAGERS,
+        "settings",
+        _("Graded photographs without names or dates."),
+    ),
+    Link(
+        _("Retention"),
+        "operations:retention",
+        (ADMIN,),
+        "settings",
+        _("Erase records that are past their period."),
+    ),
 ]
 
 HOMES = {
@@ -113,6 +185,9 @@ HOME_NOTICES: list[str] = [
     "screening.integrations.views.connections.notice",
 ]
 
+# (request, user) -> HTML under "Needs you" on the admin's home.
+ADMIN_NOTICES = ["screening.operations.views.status.notice"]
+
 DUTIES: list[Duty] = [
     Duty("screening.processing.jobs.sweep", seconds=2),
     Duty("screening.processing.batches.background.advance", seconds=1, slow=True),
@@ -164,6 +239,11 @@ SETUP_STEPS: list[Step] = [
         _("Protocol"),
         _("Choose the grading scale, who grades, and the intervals and deadlines."),
         "review:protocol",
+    ),
+    Step(
+        _("Hospital"),
+        _("Say where referrals go. None can be printed until you do."),
+        "followup:rules",
     ),
     Step(
         _("Users"),

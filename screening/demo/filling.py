@@ -6,6 +6,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from screening.accounts.models import User
+from screening.administration.models import StepTaken
 from screening.audit import chain
 from screening.demo.history.pool import Pool
 from screening.demo.history.programme import generate
@@ -34,6 +35,9 @@ def fill(pool: Pool, people: int = PEOPLE) -> None:
     lines += [f"  {name:17}{password}   {work}" for name, work in _SIGN_INS.items()]
     with transaction.atomic():
         add_loose_ends(generate(people, pool, months=MONTHS, password=password))
+        StepTaken.objects.bulk_create(
+            StepTaken(url_name=step.url_name) for step in settings.SETUP_STEPS
+        )
         connection.cursor().execute("ANALYZE")
         (settings.DATA_DIR / "demo.txt").write_text("\n".join(lines) + "\n")
     chain.seal(batches=people)

@@ -12,6 +12,7 @@ from screening.accounts.models import User
 from screening.followup.models import CallKind, Hospital, RecallRules
 from screening.patients.forms import date_input
 from screening.patients.register.forms import SiteForm
+from screening.ui.forms import Sectioned
 
 MOST_AT_ONCE = 5000
 
@@ -20,7 +21,13 @@ def _time_input() -> forms.TimeInput:
     return forms.TimeInput({"type": "time"}, "%H:%M")
 
 
-class ClinicForm(SiteForm):
+class ClinicForm(Sectioned, SiteForm):
+    layout = (
+        (_("Where"), ("site", "place", "kind")),
+        (_("When"), ("day", "weeks")),
+        (_("Slots"), ("first", "count", "minutes")),
+    )
+
     place = forms.CharField(
         label=_("Place"),
         max_length=200,

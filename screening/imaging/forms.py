@@ -8,27 +8,25 @@ from django.utils.translation import gettext_lazy as _
 from screening.accounts.models import Site, User
 from screening.imaging import names
 from screening.imaging.models import Camera
+from screening.ui.forms import Sectioned, fields_of
 
 _ONE_CAMERA_EACH = ("ae_title", "folder")
+_SECTIONS = (
+    (_("Camera"), ("name", "site", "active")),
+    (_("In its files"), ("make", "model", "serial")),
+    (_("How it sends them"), ("folder", "ae_title", "address")),
+    (_("How it names them"), ("name_pattern",)),
+)
 
 
-class CameraForm(forms.ModelForm[Camera]):
+class CameraForm(Sectioned, forms.ModelForm[Camera]):
+    layout = _SECTIONS
+
     class Meta:
         model = Camera
-        fields = [
-            "name",
-            "site",
-            "make",
-            "model",
-            "serial",
-            "folder",
-            "ae_title",
-            "address",
-            "name_pattern",
-            "active",
-        ]
+        fields = fields_of(_SECTIONS)
         help_texts = {
-            "make": _("Make, model and serial number as the camera writes them in its files."),
+            "make": _("As the camera writes it."),
             "serial": _("It tells two cameras of one model apart."),
             "folder": _("Files inside a folder of this name come from this camera."),
             "ae_title": _("The name it gives when it sends DICOM."),

@@ -7,16 +7,17 @@ from django.utils.translation import gettext_lazy as _
 
 from screening.accounts.models import Site, User
 from screening.patients.models import Patient, Visit
+from screening.ui.forms import Sectioned, fields_of
 
 _SECTIONS = (
     (
         _("Identity"),
         ("identifier", "family_name", "given_name", "date_of_birth", "sex", "site"),
     ),
-    (_("Diabetes"), ("diabetes_type", "diagnosed_on", "pregnant", "expected_delivery")),
+    (_("Diabetes"), ("diabetes_type", "diagnosed_on", "expected_delivery", "pregnant")),
     (
         _("Contact"),
-        ("phone", "email", "email_consent", "language", "address", "access_needs", "postcode"),
+        ("address", "postcode", "phone", "email", "email_consent", "language", "access_needs"),
     ),
     (_("Doctor"), ("clinic", "doctor_name", "doctor_email", "doctor_address")),
     (_("For measuring fairness"), ("ethnicity", "deprivation")),
@@ -37,10 +38,12 @@ def _name_the_blanks(form: forms.BaseForm, label: Any, *names: str) -> None:
         field.choices = [("", label), *field.choices[1:]]
 
 
-class PatientForm(forms.ModelForm[Patient]):
+class PatientForm(Sectioned, forms.ModelForm[Patient]):
+    layout = _SECTIONS
+
     class Meta:
         model = Patient
-        fields = [name for _title, names in _SECTIONS for name in names]
+        fields = fields_of(_SECTIONS)
         widgets = {
             "date_of_birth": date_input(),
             "diagnosed_on": date_input(),
@@ -58,12 +61,6 @@ class PatientForm(forms.ModelForm[Patient]):
             self.fields["site"] = forms.ModelChoiceField(sites, label=_("Site"), empty_label=None)
         else:
             del self.fields["site"]
-
-    def sections(self) -> list[tuple[object, list[forms.BoundField]]]:
-        return [
-            (title, [self[name] for name in names if name in self.fields])
-            for title, names in _SECTIONS
-        ]
 
 
 class VisitForm(forms.ModelForm[Visit]):
@@ -92,4 +89,6 @@ class VisitForm(forms.ModelForm[Visit]):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         _name_the_blanks(self, _("Not recorded"), "right_acuity", "left_acuity")
-        _name_the_blanks(self, "", "right_not_photographed", "left_not_photographed")
+        _name_the_blanks(
+            self, _("Does not apply"), "right_not_photographed", "left_not_photographed"
+        )

@@ -19,6 +19,7 @@ from screening.patients import services
 from screening.patients.forms import PatientForm
 from screening.patients.models import Patient
 from screening.patients.panels import render_panels
+from screening.ui.searching import AGAIN, searched
 
 PAGE_SIZE = 50
 _LAST_PAGE = 200
@@ -28,14 +29,14 @@ _RECALL = ("due_on", "status_reason", "status_review_on")
 @allow(*EVERYONE)
 def people(request: SignedInRequest) -> HttpResponse:
     """Pages carry no total, since counting half a million rows is slower than finding fifty."""
-    text = request.GET.get("q", "").strip()[:200]
+    text = searched(request)
     register = Patient.objects.visible_to(request.user)
     found = register.search(text) if text else register.unmerged().by_name()
     asked = request.GET.get("page", "")
     page = min(max(int(asked), 1), _LAST_PAGE) if asked.isdecimal() and len(asked) < 9 else 1
     rows = list(found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE + 1])
-    if text and len(rows) == 1 and "open" in request.GET:
-        return redirect(rows[0])
+    if request.method == "POST" and "HX-Request" not in request.headers:
+        return redirect(rows[0] if text and len(rows) == 1 else f"{request.path}?{AGAIN}")
     context = {
         "text": text,
         "people": rows[:PAGE_SIZE],
@@ -61,7 +62,6 @@ def detail(request: SignedInRequest, pk: int) -> HttpResponse:
         "details": _details(patient, with_recall=_sees_recall(request)),
         "panels": render_panels(settings.PATIENT_PANELS, request, patient),
         "side_panels": render_panels(settings.PATIENT_SIDE_PANELS, request, patient),
-        "manages": request.user.role in MANAGERS,
     }
     return render(request, "patients/detail.html", context)
 
@@ -79,9 +79,8 @@ def _details(patient: Patient, *, with_recall: bool) -> list[tuple[object, str]]
     for name in (*(_RECALL if with_recall else ()), *names):
         field: Any = Patient._meta.get_field(name)
         if value := getattr(patient, name):
-            details.append(
-                (field.verbose_name, localize(dict(field.flatchoices).get(value, value)))
-            )
+            words = {True: _("Yes")} if value is True else dict(field.flatchoices)
+            details.append((field.verbose_name, localize(words.get(value, value))))
     return details
 
 
@@ -110,7 +109,9 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
     title = _("Edit %(name)s") % {"name": patient.full_name}
     form = PatientForm(request.user, request.POST or None, instance=patient)
     if form.is_valid():
-        changes = {name: form.cleaned_data[name] for name in form.changed_data}
+        # A new address loses the agreement, unless the box is still ticked when it is saved.
+        stated = [*form.changed_data, *(["email_consent"] if "email" in form.changed_data else [])]
+        changes = {name: form.cleaned_data[name] for name in stated}
         try:
             services.update_patient(request.user, patient, **changes)
         except ValidationError as error:
@@ -118,5 +119,10 @@ def edit(request: SignedInRequest, pk: int) -> HttpResponse:
         else:
             messages.success(request, _("The details were saved."))
             return redirect(patient)
-    context = {"form": form, "title": title, "cancel_url": patient.get_absolute_url()}
+    context = {
+        "form": form,
+        "title": title,
+        "window_title": _("Edit details"),
+        "cancel_url": patient.get_absolute_url(),
+    }
     return render(request, "patients/form.html", context)

@@ -157,6 +157,11 @@ def _refuse_by_first_bytes(file: File[Any]) -> None:
 
 def cause_of(error: Exception) -> str:
     """The reader's refusal, in the user's language."""
+    from analysis import reading
+
+    match error:
+        case reading.UnreadableError(detail=str(name)) if name:
+            return _(error.pattern).format(name)
     return translated(str(error), _, number_format)
 
 

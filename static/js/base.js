@@ -1,4 +1,4 @@
-// What every page does: CSRF for scripts, menus, error focus, and copying a value.
+// What every page does: CSRF for scripts, menus, error focus, copying a value, and guarding a form.
 
 export function csrfToken() {
   return document.querySelector('meta[name="csrf-token"]').content;
@@ -41,5 +41,15 @@ document.addEventListener("keydown", ({ key }) => {
   document.querySelector(".menu[open] > summary")?.focus();
   closeMenus(null);
 });
+
+// A grader's unsent answers must not outlive their sign-out on a shared computer.
+document.addEventListener("submit", ({ target }) => target.matches("[data-sign-out]") && sessionStorage.clear());
+
+for (const form of document.querySelectorAll("form[data-warn-unsaved]")) {
+  let unsaved = false;
+  form.addEventListener("input", () => (unsaved = true));
+  form.addEventListener("submit", () => (unsaved = false));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+}
 
 document.querySelector(".error-summary")?.focus();

@@ -30,7 +30,8 @@ def browser_type_launch_args(browser_type_launch_args):
     chromium = next(found, None)
     if chromium is None:
         pytest.skip("Chromium is not on PATH")
-    return {**browser_type_launch_args, "executable_path": chromium}
+    # Debian turns on drawing by the GPU, which is emulated, slowly, where there is none.
+    return {**browser_type_launch_args, "executable_path": chromium, "args": ["--disable-gpu"]}
 
 
 @pytest.fixture

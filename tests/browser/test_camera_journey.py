@@ -70,7 +70,8 @@ def test_a_retake_an_unknown_eye_and_a_wrong_one(page, check_accessibility):
     choose(page, "Add Left eye, Disc", {"fourth.jpg": retina_bytes(4)})
     analysed(page, eye="R")
     assert page.evaluate("document.documentElement.scrollWidth") <= 810
-    page.goto("/held/")
+    page.goto("/")
+    page.get_by_role("link", name="1 photograph is held").click()
     check_accessibility()
     page.get_by_role("link", name="Settle it").click()
     page.get_by_label("Find by ID").fill("okaf")

@@ -121,7 +121,7 @@ def test_from_import_to_hospital_feedback(
     staff.follow("Open the letter")
     staff.checks("New vessels on the disc")
     staff.follow("Letters")
-    assert [len(sheet.images) for sheet in staff.posts_the_letters()] == [0, 0, 0, 2]
+    assert [len(sheet.images) for sheet in staff.posts_the_letters()] == [0, 0, 2]
     staff.follow("Desk")
     staff.follow("Open the referral")
     for step in ("Acknowledged", "Attended"):

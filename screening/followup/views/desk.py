@@ -10,10 +10,12 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from screening.accounts.access import MANAGERS, SignedInRequest, allow
+from screening.accounts.models import Site
 from screening.followup.failsafe.desk import Sheet, needing_attention, sheets, worst
 from screening.followup.failsafe.settings import set_list
 from screening.followup.failsafe.tally import tallied_sheets
 from screening.followup.forms import MOST_AT_ONCE, ListSettingForm
+from screening.followup.letters.posting import for_the_post
 from screening.followup.models import Digest, Letter
 from screening.followup.recall.invitations import close_many_unanswered
 from screening.followup.retrying import Delivery
@@ -35,6 +37,11 @@ def home(request: SignedInRequest) -> HttpResponse:
     context = {
         "late": late,
         "counted_at": counted_at,
+        "waiting": {
+            sheet.definition.key.replace("-", "_"): sheet.counts.waiting for sheet in everything
+        },
+        "to_print": for_the_post(Letter.objects.visible_to(user)).count(),
+        "without_hospital": Site.objects.visible_to(user).filter(hospital=None),
         "notices": render_panels(settings.HOME_NOTICES, request, user),
         "worst": worst(late, _WORST_SHOWN),
         "is_new": not late and not Patient.objects.visible_to(user).exists(),

@@ -49,6 +49,7 @@ def to_print(request: SignedInRequest) -> HttpResponse:
     batches = PrintBatch.objects.visible_to(user).select_related("site", "made_by").order_by("-pk")
     context = {
         "sites": counts,
+        "without_hospital": Site.objects.visible_to(user).filter(hospital=None),
         "page": page_of(request, rows, sum(site["total"] for site in counts)),
         "unposted": batches.filter(posted_at=None),
         "posted": batches.exclude(posted_at=None)[:5],

@@ -12,7 +12,9 @@ from screening.followup.models import Appointment, Clinic
 from screening.followup.models.clinics import HOLDING_A_SLOT
 from screening.followup.views.appointments import AT_THE_DOOR
 from screening.followup.views.listing import page_of
+from screening.imaging.models import Hold, Photograph
 from screening.patients.models import Patient, Visit
+from screening.processing.models import Batch, BatchState
 
 _REMEMBERED = "todays_clinic"
 
@@ -51,5 +53,9 @@ def today(request: SignedInRequest) -> HttpResponse:
         ],
         "others": [Line(visit.patient, None, visit) for visit in page],
         "page": page,
+        "held": Photograph.objects.visible_to(user)
+        .filter(pk__in=Hold.objects.open().values("photograph"))
+        .count(),
+        "open_batches": Batch.objects.visible_to(user).filter(state=BatchState.OPEN).count(),
     }
     return render(request, "followup/today.html", context)

@@ -55,7 +55,16 @@ def edit(request: SignedInRequest, pk: int | None = None) -> HttpResponse:
         cameras.save_camera(request.user, camera, form.changed_data)
         messages.success(request, _("%(name)s was saved.") % {"name": camera.name})
         return redirect("imaging:cameras")
-    context = {"form": form, "title": title, "cancel_url": reverse("imaging:cameras")}
+    intro = _(
+        "Only the name is needed. The rest lets Sightline recognise its photographs without"
+        " being told."
+    )
+    context = {
+        "form": form,
+        "title": title,
+        "intro": intro,
+        "cancel_url": reverse("imaging:cameras"),
+    }
     return render(request, "imaging/camera_form.html", context)
 
 

@@ -54,6 +54,7 @@ def erase(request: SignedInRequest, pk: int) -> HttpResponse:
     held = holdings(patient)
     context = {
         "title": _("Erase %(name)s") % {"name": patient.full_name},
+        "window_title": _("Erase for good"),
         "form": form,
         "submit": _("Erase for good"),
         "danger": True,

@@ -7,13 +7,14 @@ from django.conf import settings
 from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.http import require_safe
 from prometheus_client import generate_latest
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 
 from screening.accounts.access import SignedInRequest, allow, public
-from screening.accounts.models import Role
+from screening.accounts.models import Role, User
 from screening.operations.engines import locating
 from screening.operations.metrics import Programme
 from screening.operations.status import status
@@ -31,6 +32,10 @@ def page(request: SignedInRequest) -> HttpResponse:
         "metrics": bool(settings.METRICS_TOKEN),
     }
     return render(request, "operations/status.html", context)
+
+
+def notice(request: SignedInRequest, _user: User) -> str:
+    return render_to_string("operations/notice.html", {"status": status()}, request)
 
 
 @public

@@ -59,7 +59,7 @@ class MachineResult(models.Model):
 
     @property
     def tone(self) -> str:
-        return {"normal": "success", "abnormal": "danger"}.get(self.verdict, "warning")
+        return {"normal": "success", "abnormal": "warning"}.get(self.verdict, "info")
 
 
 class Analysis(MachineResult):

@@ -21,6 +21,7 @@ from screening.patients.models import Eye, Patient
 from screening.processing import anatomy, filing, repeats
 from screening.processing.forms import RefileForm, SetAsideForm
 from screening.processing.models import Batch, BatchState, Verdict
+from screening.ui.searching import searched
 
 _MOST_CANDIDATES = 8
 _CHANGED = {"HX-Trigger": "uploaded"}
@@ -86,9 +87,7 @@ def refile(request: SignedInRequest, pk: int) -> HttpResponse:
 
 @allow(*EVERYONE)
 def candidates(request: SignedInRequest) -> HttpResponse:
-    found = (
-        Patient.objects.visible_to(request.user).unmerged().search(request.GET.get("q", "")[:200])
-    )
+    found = Patient.objects.visible_to(request.user).unmerged().search(searched(request))
     return render(request, "processing/holds/candidates.html", {"people": found[:_MOST_CANDIDATES]})
 
 
@@ -150,7 +149,7 @@ def _settling_page(
         "patient": patient,
         "holds": Hold.objects.filter(photograph=photograph).open(),
         "references": anatomy.references(photograph)[:2],
-        "copies": Photograph.objects.visible_to(request.user).filter(pk__in=copies),
+        "copies": Photograph.objects.visible_to(request.user).filter(pk__in=copies)[:3],
         "companions": filing.companions(photograph).count(),
         "people": [chosen] if chosen else [],
         "chosen": chosen,

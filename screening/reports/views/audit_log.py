@@ -5,7 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from django.http import HttpResponseBase
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
 from screening.accounts.access import MANAGERS, SignedInRequest, allow
@@ -13,8 +14,10 @@ from screening.audit.log import record, record_look
 from screening.audit.models import Entry
 from screening.patients.models import Patient
 from screening.reports.audit_search import AuditSearch
+from screening.reports.audit_words import ACTIONS
 from screening.reports.views.frame import FORMATS
 from screening.tables.responses import table_response
+from screening.ui.searching import AGAIN, searched
 
 _A_PAGE = 50
 _LAST_PAGE = 2000
@@ -28,6 +31,11 @@ class Line(NamedTuple):
     patient: Patient | None
 
     @property
+    def action(self) -> str:
+        """The log outlives versions, so it may hold a code that is no longer written."""
+        return str(ACTIONS.get(self.entry.action, self.entry.action))
+
+    @property
     def detail(self) -> str:
         said = [f"{name}: {value}" for name, value in self.entry.detail.items()]
         return ", ".join(filter(None, [self.entry.target, *said]))
@@ -36,7 +44,13 @@ class Line(NamedTuple):
 @allow(*MANAGERS)
 def log(request: SignedInRequest) -> HttpResponseBase:
     """The log is too long to count, so a page only knows whether another follows it."""
-    form = AuditSearch(request.GET, request.user)
+    person = searched(request, "person")
+    if request.method == "POST":
+        rest = {
+            name: request.POST.get(name, "") for name in AuditSearch.base_fields if name != "person"
+        }
+        return redirect(f"{request.path}?{AGAIN}&{urlencode(rest)}")
+    form = AuditSearch({**request.GET.dict(), "person": person}, request.user)
     if not form.is_valid():
         return render(request, "reports/audit_log.html", {"form": form}, status=400)
     entries = form.entries()

@@ -7,11 +7,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from screening.review.models import Protocol
+from screening.ui.forms import Sectioned, fields_of
 
 SECTIONS = [
     (
         _("Grading"),
-        ["scheme", "arrangement", "regrade_share", "fields_per_eye", "maculopathy_surveillance"],
+        ["scheme", "fields_per_eye", "arrangement", "regrade_share", "maculopathy_surveillance"],
     ),
     (_("Intervals"), ["recall_months", "extended_recall_months", "surveillance_months"]),
     (_("Deadlines to be seen"), ["urgent_days", "severe_days", "routine_days", "slit_lamp_days"]),
@@ -41,10 +42,12 @@ class PercentField(forms.IntegerField):
         return super().clean(value) / 100
 
 
-class ProtocolForm(forms.ModelForm[Protocol]):
+class ProtocolForm(Sectioned, forms.ModelForm[Protocol]):
+    layout = SECTIONS
+
     class Meta:
         model = Protocol
-        fields = [name for _title, names in SECTIONS for name in names]
+        fields = fields_of(SECTIONS)
         help_texts = {
             "scheme": _("Signs are stored, so a grade on either scale can always be derived."),
             "arrangement": _("Second grading needs at least three ophthalmologists."),
@@ -72,7 +75,3 @@ class ProtocolForm(forms.ModelForm[Protocol]):
             if {lesser, greater} <= values.keys() and values[lesser] > values[greater]:
                 text = gettext("This may not be more than “%(other)s”.")
                 self.add_error(lesser, text % {"other": self[greater].label})
-
-    @property
-    def sections(self) -> list[tuple[Any, list[forms.BoundField]]]:
-        return [(title, [self[name] for name in names]) for title, names in SECTIONS]

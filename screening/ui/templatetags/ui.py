@@ -1,6 +1,7 @@
 """The components that pages share."""
 
 from dataclasses import dataclass
+from datetime import datetime, time
 from typing import Any
 
 from django import template
@@ -9,6 +10,7 @@ from django.core.paginator import Page
 from django.forms import BoundField
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 
 register = template.Library()
@@ -19,16 +21,18 @@ class Destination:
     label: str
     url: str
     section: str
+    about: str
     is_current: bool = False
 
 
 @register.simple_tag
 def navigation(request: HttpRequest) -> dict[str, list[Destination]]:
-    """The user's links by section. The longest one that leads to this page is marked current."""
-    role = getattr(request.user, "role", None)
+    """The user's links by section, home first. The longest that leads here is marked current."""
+    role = getattr(request.user, "role", "")
+    home = settings.HOMES.get(role)
     links = [
-        Destination(str(link.label), reverse(link.url_name), link.section)
-        for link in settings.NAVIGATION
+        Destination(str(link.label), reverse(link.url_name), link.section, str(link.about))
+        for link in sorted(settings.NAVIGATION, key=lambda link: link.url_name != home)
         if role in link.roles
     ]
     if leading_here := [link for link in links if request.path.startswith(link.url)]:
@@ -63,9 +67,11 @@ def empty_state(title: str, text: str = "", url: str = "", label: str = "") -> d
 
 @register.inclusion_tag("components/stat.html")
 def stat(
-    label: str, value: object, url: str = "", note: str = "", tone: str = ""
+    label: str, value: object, url: str = "", note: str = "", tone: str = "", chosen: str = ""
 ) -> dict[str, Any]:
-    return {"label": label, "value": value, "url": url, "note": note, "tone": tone}
+    """Where figures filter a list, `chosen` is the `url` of the one in force."""
+    words = {"label": label, "value": value, "note": note}
+    return {**words, "url": url, "tone": tone, "current": url == chosen}
 
 
 @register.inclusion_tag("components/pagination.html", takes_context=True)
@@ -78,3 +84,9 @@ def pagination(context: template.RequestContext, page: Page) -> dict[str, Any]:
 def first_input_id(field: BoundField) -> str:
     """Where an error summary's link lands. A group of choices has no input of its own."""
     return field.id_for_label or f"{field.auto_id}_0"
+
+
+@register.filter
+def has_time(moment: datetime | None) -> bool:
+    """A photograph whose file gives only its day is stored as taken at noon."""
+    return moment is not None and timezone.localtime(moment).time() != time(12)

@@ -117,5 +117,8 @@ def test_a_new_admin_is_led_through_every_step(desk, settings):
     for number, following in enumerate([*pages[1:], reverse("administration:home")], start=1):
         assert f"step {number} of {len(pages)}" in desk.get(pages[number - 1]).text
         assert desk.post(reverse("administration:finish_step", args=[number])).url == following
-    assert "Set up the programme" not in desk.get("/", follow=True).text
+    home = desk.get("/", follow=True).text
+    assert "Set up the programme" not in home
+    assert "Who can sign in" in home
+    assert "no recent, sound backup" in home
     assert "step 1 of" not in desk.get(pages[0]).text

@@ -118,8 +118,26 @@ def test_the_list_pages_and_enter_opens_a_sole_match(client_for, uploader):
     first, second = (client.get(url, {"page": page}).context for page in (1, 2))
     assert {*first["people"], *second["people"]} == set(people)
     assert (first["next"], second["next"]) == (2, None)
-    found = client.get(url, {"q": people[3].identifier, "open": 1})
+    found = client.post(url, {"q": people[3].identifier})
     assert found.url == people[3].get_absolute_url()
+
+
+def test_a_search_leaves_no_name_in_an_address_or_a_title(client_for, coordinator):
+    sisters = PatientFactory.create_batch(2, family_name="Okafor")
+    PatientFactory(family_name="Rao")
+    client = client_for(coordinator)
+    found = client.post(reverse("patients:list"), {"q": "okafor"}, follow=True)
+    assert found.redirect_chain == [("/patients/?found", 302)]
+    assert set(found.context["people"]) == set(sisters)
+    assert len(client.get(reverse("patients:list")).context["people"]) == 3
+
+    for name in ("patients:detail", "patients:edit", "followup:person", "register:status"):
+        head = client.get(reverse(name, args=[sisters[0].pk])).text.split("</title>")[0]
+        assert "Okafor" not in head
+
+    log = client.post(reverse("audit:log"), {"person": "okafor", "kind": "looks"}, follow=True)
+    assert "okafor" not in log.redirect_chain[0][0]
+    assert {line.patient for line in log.context["lines"]} == {sisters[0]}
 
 
 def test_another_site_finds_nobody(register, client_for, outsider):
@@ -138,3 +156,10 @@ def test_the_timeline_is_newest_first_and_the_look_is_audited(client_for, upload
     assert links == sorted(links)
     assert "<b>Bold" not in page
     assert Entry.objects.filter(is_look=True, patient_pk=patient.pk, user=uploader).exists()
+
+
+def test_a_box_left_ticked_agrees_to_email_at_the_new_address(client_for, uploader):
+    patient = PatientFactory(email="old@example.org", email_consent=True)
+    said = ADA | {"email": "new@example.org", "email_consent": "on"}
+    page = client_for(uploader).post(reverse("patients:edit", args=[patient.pk]), said, follow=True)
+    assert ("agrees to letters by email", "Yes") in page.context["details"]

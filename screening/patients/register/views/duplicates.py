@@ -18,6 +18,7 @@ from screening.patients.register.columns import COLUMNS
 from screening.patients.register.views.people import person_seen
 from screening.ui.actions import go_back, reporting
 from screening.ui.progress import Events, Finished, Progress, progress_response
+from screening.ui.searching import AGAIN, searched
 
 
 @allow(*MANAGERS)
@@ -54,7 +55,9 @@ def dismiss(request: SignedInRequest, pk: int) -> HttpResponse:
 @allow(*MANAGERS)
 def merge_with(request: SignedInRequest, pk: int) -> HttpResponse:
     """Find the other record of someone whom the search for duplicates did not pair."""
-    patient, text = person_seen(request, pk), request.GET.get("q", "")[:200]
+    patient, text = person_seen(request, pk), searched(request)
+    if request.method == "POST":
+        return redirect(f"{request.path}?{AGAIN}")
     others = Patient.objects.visible_to(request.user).unmerged().exclude(pk=pk)
     found = others.search(text) if text else others.filter(date_of_birth=patient.date_of_birth)
     context = {"patient": patient, "text": text, "others": found[:50]}

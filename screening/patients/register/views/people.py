@@ -30,7 +30,12 @@ def _form_page(
     back = reverse("followup:person", args=[patient.pk])
     if form.is_valid():
         return redirect(back)
-    context = {"form": form, "title": title % {"name": patient.full_name}, "cancel_url": back}
+    context = {
+        "form": form,
+        "title": title % {"name": patient.full_name},
+        "window_title": _("Recall and letters"),
+        "cancel_url": back,
+    }
     return render(request, "components/form_page.html", context)
 
 

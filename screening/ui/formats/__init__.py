@@ -1,0 +1,1 @@
+"""Where a language's dates and times differ from Django's own."""
