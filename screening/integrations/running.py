@@ -14,6 +14,7 @@ from screening.integrations.models import Connection, Kind
 
 logger = logging.getLogger(__name__)
 
+A_VISIT = 8  # more photographs than this together are a batch, which nobody is waiting for
 _BEAT = timedelta(seconds=20)
 _PAUSE_AFTER_TROUBLE = 5
 

@@ -24,7 +24,7 @@ from screening.imaging.models import Camera, Source
 from screening.integrations import turnaways
 from screening.integrations.dicom import senders, worklist
 from screening.integrations.models import Kind
-from screening.integrations.running import Trouble
+from screening.integrations.running import A_VISIT, Trouble
 from screening.processing import upload
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,6 @@ SUCCESS, PENDING, CANCELLED = 0x0000, 0xFF00, 0xFE00
 NOT_AUTHORISED, OUT_OF_RESOURCES, UNREADABLE = 0x0124, 0xA700, 0xC000
 
 _SENDER_NOT_KNOWN, _NOT_OUR_TITLE, _TRY_LATER = (1, 1, 3), (1, 1, 7), (2, 3, 1)
-_A_VISIT = 8  # more photographs than this in one association are a batch
 _HEADER_BYTES = 1_000_000
 
 
@@ -149,7 +148,7 @@ class Session:
         camera = self._camera
         if not self._still_listed():
             return _status(NOT_AUTHORISED, "this camera is no longer in use")
-        bulk = self._stored > _A_VISIT
+        bulk = self._stored > A_VISIT
         try:
             upload.accept(
                 upload.Arrival(file, Source.DICOM, site=camera.site, camera=camera, bulk=bulk)

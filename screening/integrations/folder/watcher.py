@@ -21,7 +21,7 @@ from screening.integrations import turnaways
 from screening.integrations.folder import stalls, storing
 from screening.integrations.folder.scanning import Stamp, scan, stamp_of
 from screening.integrations.models import Kind
-from screening.integrations.running import Trouble
+from screening.integrations.running import A_VISIT, Trouble
 from screening.processing.batches.archives import is_clutter
 from screening.processing.upload import NotStored, cause_of
 
@@ -31,7 +31,6 @@ SETTLE = 1.0  # seconds unchanged before a file is read
 PATIENCE = 15.0  # the same for one that ends in zeros, as a black border does too
 KEEP = 60.0  # seconds that a stored file stays, in case its writer has not finished with it
 _TURN = 2.0
-_A_VISIT = 8  # more files than this arriving together are a batch, which nobody is waiting for
 _SHORTEST_ID = 4  # a shorter one may be part of any name
 
 
@@ -99,7 +98,7 @@ class Watcher:
                 entries[path] = Entry(stamp, self._clock(), self._clock() + SETTLE)
                 fresh.append(path)
         for path in fresh:
-            entries[path].bulk = len(fresh) > _A_VISIT or storing.is_zip(path)
+            entries[path].bulk = len(fresh) > A_VISIT or storing.is_zip(path)
         for path in (*self._entries, *self._unreadable):
             if path not in entries and path not in unreadable:
                 turnaways.clear(Kind.FOLDER, path)

@@ -29,7 +29,7 @@ class Lettered(ValueError):
 def retina_only(original: bytes) -> bytes:
     """An upright JPEG of the same size, black outside the field."""
     pixels = reading.read(original).pixels
-    kept = cv2.bitwise_and(pixels, pixels, mask=_retina(pixels))
+    kept = np.asarray(cv2.bitwise_and(pixels, pixels, mask=_retina(pixels)), np.uint8)
     if has_lettering(kept):
         raise Lettered
     buffer = BytesIO()
