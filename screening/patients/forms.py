@@ -17,7 +17,7 @@ _SECTIONS = (
     (_("Diabetes"), ("diabetes_type", "diagnosed_on", "expected_delivery", "pregnant")),
     (
         _("Contact"),
-        ("address", "postcode", "phone", "email", "email_consent", "language", "access_needs"),
+        ("address", "postcode", "phone", "language", "access_needs", "email", "email_consent"),
     ),
     (_("Doctor"), ("clinic", "doctor_name", "doctor_email", "doctor_address")),
     (_("For measuring fairness"), ("ethnicity", "deprivation")),

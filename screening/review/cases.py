@@ -144,12 +144,16 @@ def _finish(case: Case, grade: Grade | None) -> None:
     case.final_grade, case.grades_hidden = grade, False
 
 
-def _offer(case: Case, stage: Stage, *, ready: bool) -> None:
+def priority_in_queue(case: Case, stage: Stage) -> int:
     """Blind cases and later stages all queue with the referable ones, so place tells little."""
-    disguised = case.machine_hidden or stage is not Stage.FIRST
-    priority = min(case.priority, Priority.REFERABLE) if disguised else case.priority
     if sampling.is_decoy(case):
-        priority = Priority.URGENT
+        return Priority.URGENT
+    disguised = case.machine_hidden or stage is not Stage.FIRST
+    return min(case.priority, Priority.REFERABLE) if disguised else case.priority
+
+
+def _offer(case: Case, stage: Stage, *, ready: bool) -> None:
+    priority = priority_in_queue(case, stage)
     slot = Slot.objects.filter(case=case, closed_at=None).first()
     if slot is not None and slot.kind != stage:
         close_slot(case)

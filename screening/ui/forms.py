@@ -26,7 +26,8 @@ class Sectioned(BaseForm):
     layout: ClassVar[Sections]
 
     def sections(self) -> list[tuple[Any, list[BoundField]]]:
+        shown = {field.name: field for field in self.visible_fields()}
         return [
-            (title, [self[name] for name in names if name in self.fields])
+            (title, [shown[name] for name in names if name in shown])
             for title, names in self.layout
         ]

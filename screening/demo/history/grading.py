@@ -13,8 +13,9 @@ from screening.protocols.agreement import Reading, agree, is_normal
 from screening.protocols.clearance import CLEARANCE_MONTHS
 from screening.protocols.outcomes import URGENT_ACTIONS, Action, Plan, decide
 from screening.protocols.rules import Rules
+from screening.review.cases import priority_in_queue
 from screening.review.grading import overall
-from screening.review.models import CaseState, EyeGrade, Grade, Priority, Slot, Stage
+from screening.review.models import Case, CaseState, EyeGrade, Grade, Priority, Slot, Stage
 
 _UNDERCALLED = {
     Look.MILD: Look.HEALTHY,
@@ -84,13 +85,12 @@ def _agree(first: _Opinion, second: _Opinion, rules: Rules) -> bool:
 
 def _queue(life: Life, case: Row, stage: Stage) -> None:
     case.update(state=CaseState.OPEN, grades_hidden=stage is Stage.SECOND)
-    disguised = case["sampled"] or stage is not Stage.FIRST
     life.world.writer.add(
         Slot,
         case_id=case["id"],
         round=1,
         kind=stage,
-        priority=min(case["priority"], Priority.REFERABLE) if disguised else case["priority"],
+        priority=priority_in_queue(Case(**case), stage),
         queued_at=case["queued_at"],
     )
 

@@ -65,9 +65,8 @@ def rules(request: SignedInRequest) -> HttpResponse:
 @allow(*MANAGERS)
 def hospital(request: SignedInRequest, pk: int) -> HttpResponse:
     site = get_object_or_404(Site.objects.visible_to(request.user), pk=pk)
-    form = HospitalForm(
-        request.POST or None, instance=getattr(site, "hospital", Hospital(site=site))
-    )
+    named = Hospital.objects.filter(site=site).first()
+    form = HospitalForm(request.POST or None, instance=named or Hospital(site=site))
     if form.is_valid():
         return _saved(request, form)
     title = _("Where referrals from %s go") % site

@@ -12,6 +12,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html
+from django.utils.translation import gettext as _
 
 register = template.Library()
 
@@ -42,7 +43,9 @@ def navigation(request: HttpRequest) -> dict[str, list[Destination]]:
 
 @register.simple_tag
 def programme_name() -> str:
-    return str(settings.PROGRAMME_NAME)
+    """The default name is translated, and a programme's own is shown as it was written."""
+    name = str(settings.PROGRAMME_NAME)
+    return _("Diabetic eye screening") if name == "Diabetic eye screening" else name
 
 
 @register.simple_tag

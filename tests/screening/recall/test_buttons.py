@@ -1,6 +1,7 @@
 """The buttons and forms that the journey in the browser does not press."""
 
 import pytest
+from django.urls import reverse
 
 from screening.followup.failsafe.desk import sheets
 from screening.followup.letters.wording import wording_for
@@ -80,3 +81,11 @@ def test_someone_missing_from_a_list_can_stay(client, coordinator):
     assert lists_of(coordinator, patient) == {"absent"}
     client.post(f"/patients/absences/{absence.pk}/stays/")
     assert lists_of(coordinator, patient) == set()
+
+
+def test_a_hospital_can_be_changed_once_it_is_named(client_for, coordinator, site):
+    client, url = client_for(coordinator), reverse("followup:hospital", args=[site.pk])
+    client.post(url, {"name": "Eye Infirmary", "address": "1 Hill Road"})
+    assert "1 Hill Road" in client.get(url).text
+    client.post(url, {"name": "Royal Infirmary", "address": "1 Hill Road"})
+    assert "Royal Infirmary" in client.get(reverse("followup:rules")).text

@@ -91,6 +91,6 @@ def _shown(person: Patient, field: Any) -> str:
 @require_POST
 def undo(request: SignedInRequest, pk: int) -> HttpResponse:
     done = get_object_or_404(Merge.objects.visible_to(request.user), pk=pk)
-    with reporting(request, _("The merge was undone. Check any visit made since it.")):
+    with reporting(request, _("The merge was undone. Photographs taken since it are held.")):
         merging.undo_merge(done, by=request.user)
     return go_back(request, reverse("register:duplicates"))
