@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analysis.field_of_view import FieldOfView
+from analysis.reading import Photograph
 from analysis.result import (
     LESION_KINDS,
     MAP_THRESHOLD,
     Analysis,
     Circle,
     Lesions,
+    Modality,
     Point,
+    QualityProblem,
     Verdict,
 )
 from analysis.spots import find_spots
@@ -55,6 +58,21 @@ def explained(analysis: Analysis) -> Analysis:
         risk = _oedema_risk(lesions["hard_exudates"], gap)
         counted = replace(counted, oedema_risk=risk, referable=grade >= 2 or bool(risk))
     return replace(counted, reasons=tuple(_reasons(counted, gap)))
+
+
+def not_a_retina(photograph: Photograph, engine: str, version: str) -> Analysis:
+    """The result for a picture in which an engine finds nothing to grade."""
+    return Analysis(
+        engine=engine,
+        model_version=version,
+        width=photograph.width,
+        height=photograph.height,
+        modality=Modality.OTHER,
+        verdict=Verdict.UNKNOWN,
+        reasons=(QualityProblem.NOT_RETINA.advice,),
+        quality_score=0.0,
+        quality_problems=(QualityProblem.NOT_RETINA,),
+    )
 
 
 def point_in_original(field: FieldOfView, mark: Point | Circle, side: int) -> Point:

@@ -15,7 +15,7 @@ from analysis.classical.weights import Weights, load_weights
 from analysis.field_of_view import FieldOfView, find_field_of_view
 from analysis.reading import Photograph
 from analysis.result import MAP_THRESHOLD, Analysis, Modality, QualityProblem, Verdict
-from analysis.signs import circle_in_original, explained, point_in_original
+from analysis.signs import circle_in_original, explained, not_a_retina, point_in_original
 from analysis.wording import _
 
 MIN_SIDE = SIDE
@@ -30,17 +30,8 @@ def check(model: Path | None = None) -> None:
 def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     weights = load_weights(model)
     field = find_field_of_view(photograph.pixels, scale=photograph.scale)
-    not_retina = Analysis(
-        engine="classical",
-        model_version=weights.version,
-        width=photograph.width,
-        height=photograph.height,
-        modality=Modality.OTHER,
-        verdict=Verdict.UNKNOWN,
-        reasons=(QualityProblem.NOT_RETINA.advice,),
-        quality_score=0.0,
-        quality_problems=(QualityProblem.NOT_RETINA,),
-        field_of_view=field,
+    not_retina = replace(
+        not_a_retina(photograph, "classical", weights.version), field_of_view=field
     )
     if field is None:
         return replace(not_retina, reasons=(_("no field of view found: the picture is blank"),))

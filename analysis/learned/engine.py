@@ -6,13 +6,13 @@ from pathlib import Path
 from analysis.field_of_view import find_field_of_view
 from analysis.learned import grading, quality
 from analysis.learned.evidence import Evidence
-from analysis.learned.layout import FULL_SIDE, square_of
+from analysis.learned.layout import SIDE, square_of
 from analysis.learned.model import loaded
 from analysis.reading import Photograph
 from analysis.result import Analysis, Eye, Modality, QualityProblem, Verdict
-from analysis.signs import circle_in_original, explained, point_in_original
+from analysis.signs import circle_in_original, explained, not_a_retina, point_in_original
 
-MIN_SIDE = FULL_SIDE
+MIN_SIDE = SIDE
 
 _SURE_OF_EYE = 0.9
 
@@ -25,20 +25,10 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     weights, network = loaded(model)
     calibration = weights.calibration
     field = find_field_of_view(photograph.pixels, scale=photograph.scale)
-    no_retina = Analysis(
-        engine="learned",
-        model_version=weights.version,
-        width=photograph.width,
-        height=photograph.height,
-        modality=Modality.OTHER,
-        verdict=Verdict.UNKNOWN,
-        reasons=(QualityProblem.NOT_RETINA.advice,),
-        quality_score=0.0,
-        quality_problems=(QualityProblem.NOT_RETINA,),
-    )
+    no_retina = not_a_retina(photograph, "learned", weights.version)
     if field is None:
         return no_retina
-    square = square_of(photograph, field, network.side)
+    square = square_of(photograph, field)
     outputs = network(square)
     evidence = Evidence.of(outputs)
     scores = grading.scores_of(evidence, calibration.weights)
@@ -65,19 +55,24 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         eye=_eye(evidence),
         centring=marks.centring,
         field_of_view=field,
-        disc=marks.disc and circle_in_original(field, marks.disc, network.side),
-        fovea=marks.fovea and point_in_original(field, marks.fovea, network.side),
+        disc=marks.disc and circle_in_original(field, marks.disc, SIDE),
+        fovea=marks.fovea and point_in_original(field, marks.fovea, SIDE),
         maps=grading.agreeing_maps(outputs.maps, grade, calibration),
     )
     return explained(seen)
 
 
 def _trusted(grade: int, judged: quality.Quality, evidence: Evidence) -> int | None:
-    """A poor photograph can show referable disease, but it cannot rule it out."""
+    """A poor photograph can show referable disease, but it cannot rule it out.
+
+    Its scores understate, since part of the retina is unseen. So plain lesions are enough.
+    """
     if not judged.problems:
         return grade
-    visible = grade >= 2 and evidence.shows_lesions
-    return grade if visible and QualityProblem.NOT_RETINA not in judged.problems else None
+    if QualityProblem.NOT_RETINA in judged.problems or not grade:
+        return None
+    visible = evidence.shows_lesions if grade >= 2 else evidence.shows_more_than_dots
+    return max(grade, 2) if visible else None
 
 
 def _eye(evidence: Evidence) -> Eye | None:

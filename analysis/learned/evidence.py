@@ -44,6 +44,11 @@ class Evidence:
         return bool(np.expm1(self.burdens).sum() >= 1)
 
     @property
+    def shows_more_than_dots(self) -> bool:
+        """About two certain haemorrhages or hard exudates, which mild retinopathy never has."""
+        return bool(np.expm1(self.burdens[1:3]).sum() >= 2)
+
+    @property
     def clues(self) -> NDArray[np.float64]:
         """(len(GRADES), 1 + lesion kinds): the network's logit for each grade, then the burdens."""
         return np.column_stack([self.findings[: len(GRADES)], [self.burdens] * len(GRADES)])

@@ -43,7 +43,8 @@ def agreeing_maps(
     if grade and all(highest[kind] < levels[kind] for kind in allowed):
         best = max(allowed, key=lambda kind: highest[kind] / levels[kind])
         levels[best] = max(_FAINTEST, round(0.8 * highest[best]))
-    return {name: _relevelled(planes[name], levels[name]) for name in (*LESION_KINDS, "vessels")}
+    shown = (name for name in MAPS if name != "optic_disc")
+    return {name: _relevelled(planes[name], levels[name]) for name in shown}
 
 
 def _relevelled(plane: NDArray[np.uint8], level: int) -> NDArray[np.uint8]:

@@ -10,10 +10,10 @@ from analysis.field_of_view import FieldOfView
 from analysis.reading import Photograph
 from analysis.result import LESION_KINDS
 
-FULL_SIDE = 1024
-"""The most pixels across the field that a network takes. A microaneurysm is three to eight."""
+SIDE = 768
+"""Pixels across the field, as the network takes it. A microaneurysm is two to six."""
 
-MAPS = (*LESION_KINDS, "vessels", "optic_disc")
+MAPS = (*LESION_KINDS, "vessels", "optic_disc", "new_vessels")
 LANDMARKS = ("disc", "fovea")
 
 GRADES = ("grade_1", "grade_2", "grade_3", "grade_4")
@@ -27,14 +27,20 @@ class Outputs:
     """The network's uncalibrated answer for one square."""
 
     maps: NDArray[np.uint8]
-    """(len(MAPS), side, side) probabilities times 255."""
+    """(len(MAPS), SIDE, SIDE) probabilities times 255."""
     landmarks: NDArray[np.float32]
-    """(len(LANDMARKS), side / 16, side / 16) heat maps from 0 to 1."""
+    """(len(LANDMARKS), SIDE / 16, SIDE / 16) heat maps from 0 to 1."""
     findings: NDArray[np.float32]
     """(len(FINDINGS),) logits."""
 
+    def mirrored(self) -> "Outputs":
+        """As for the square with its left and right exchanged."""
+        maps = np.asarray(cv2.flip(self.maps.reshape(-1, SIDE), 1)).reshape(self.maps.shape)
+        other_eye = np.where(np.equal(FINDINGS, "right_eye"), -self.findings, self.findings)
+        return Outputs(maps.view(np.uint8), self.landmarks[..., ::-1], other_eye)
 
-def square_of(photograph: Photograph, field: FieldOfView, side: int) -> NDArray[np.uint8]:
+
+def square_of(photograph: Photograph, field: FieldOfView, side: int = SIDE) -> NDArray[np.uint8]:
     """The (side, side, 3) RGB square round the field, black from its rim outwards."""
     square = field.crop(photograph.pixels, side, scale=photograph.scale)
     inside = field.mask(photograph.width, photograph.height, side, reach=0.99)

@@ -11,10 +11,11 @@ from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.learned.layout import FINDINGS, MAPS, Outputs
+from analysis.learned.layout import FINDINGS, MAPS, SIDE, Outputs
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -104,12 +105,22 @@ class Runner:
     def __init__(self, network: bytes) -> None:
         self._session = _start_session(network)
         maps, _, findings = self._session.get_outputs()
-        if (maps.shape[1], findings.shape[1]) != (len(MAPS), len(FINDINGS)):
+        if (*maps.shape[1:], findings.shape[1]) != (len(MAPS), SIDE, SIDE, len(FINDINGS)):
             raise ModelError("the network's outputs are not the ones this version reads")
-        self.side: int = maps.shape[2]
 
     def __call__(self, square: NDArray[np.uint8]) -> Outputs:
+        """The network always gets the bright side on the right, so a mirror changes nothing."""
+        if not _brightest_on_the_left(square):
+            return self._run(square)
+        return self._run(np.asarray(cv2.flip(square, 1))).mirrored()
+
+    def _run(self, square: NDArray[np.uint8]) -> Outputs:
         return Outputs(*(output[0] for output in self._session.run(None, {"pixels": square[None]})))
+
+
+def _brightest_on_the_left(square: NDArray[np.uint8]) -> bool:
+    green = cv2.resize(cv2.extractChannel(square, 1), (16, 16), interpolation=cv2.INTER_AREA)
+    return bool((green.astype(float) ** 8).sum(axis=0) @ np.linspace(-1, 1, 16) < 0)
 
 
 def loaded(path: Path | None) -> tuple[Model, Runner]:

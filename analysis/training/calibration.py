@@ -18,21 +18,21 @@ from analysis import batch
 from analysis.evaluation.folders import FolderError
 from analysis.learned.evidence import Evidence
 from analysis.learned.grading import scores_of
-from analysis.learned.layout import MAPS
+from analysis.learned.layout import MAPS, SIDE
 from analysis.learned.model import Calibration, Runner
 from analysis.result import MAP_THRESHOLD
 from analysis.training.cameras import resized, retaken
 from analysis.training.samples import Sample
 
 _OTHER_CAMERAS = 1
-_SENSITIVITY = 0.975  # of referable eyes, not called normal
+_SENSITIVITY = 0.985  # of referable eyes, not called normal; fewer are on other people and cameras
 _SPECIFICITY = 0.88  # of healthy eyes, called normal
 _RETAKES = 0.04  # of photographs, too poor to call normal
 _FEWEST = 5  # photographs on each side of a question
 
 # For each grade, the weights of `Evidence.clues`. They are not fitted: on cameras it knows, the
 # network's own logit looks sufficient, and it is on new ones that the lesions are needed.
-_BLENDS = ((1, 1.5, 1.5, 1, 0.3), (1, 1.5, 1.5, 1, 0.3), (1, 0, 0.5, 0, 0.3), (1, 0, 0, 0, 0))
+_BLENDS = ((1, 4, 4, 1.5, 1), (1, 4, 4, 1.5, 1), (1, 0, 0.5, 0, 0.3), (1, 0, 0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,11 @@ def _read(network: Path, take: tuple[Sample, int]) -> Reading:
     if number:
         seed = int.from_bytes(sample.picture_file.stem.encode())
         picture = retaken(picture, np.random.default_rng([seed, number]))
-    runner = _runner(network)
-    outputs = runner(resized(picture, runner.side))
+    outputs = _runner(network)(resized(picture, SIDE))
     histograms = np.zeros((len(MAPS), 2, 256), np.int64)
     for index, name in enumerate(MAPS):
         if name in sample.example.masks:
-            traced = resized(sample.maps()[index], runner.side) >= MAP_THRESHOLD
+            traced = resized(sample.maps()[index], SIDE) >= MAP_THRESHOLD
             levels = outputs.maps[index] + 256 * traced
             histograms[index] = np.bincount(levels.ravel(), minlength=512).reshape(2, 256)
     return Reading(sample, Evidence.of(outputs), histograms)

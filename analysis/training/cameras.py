@@ -11,9 +11,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.learned.layout import FULL_SIDE
-
 Picture = NDArray[Any]
+
+YARDSTICK = 1024
+"""A length in pixels is meant for a field so many pixels across."""
 
 
 def resized(picture: Picture, side: int) -> Picture:
@@ -108,10 +109,10 @@ def recorded(picture: Picture, rng: Generator) -> Picture:
     """Another lens, sensor, sharpening and JPEG quality."""
     optics = rng.random()
     if optics < 0.3:
-        picture = blurred(picture, rng.uniform(0.4, 1.7) / FULL_SIDE)
+        picture = blurred(picture, rng.uniform(0.4, 1.7) / YARDSTICK)
     elif optics < 0.5:
         amount = rng.uniform(0.3, 1.5)
-        soft = blurred(picture, rng.uniform(1, 2.8) / FULL_SIDE)
+        soft = blurred(picture, rng.uniform(1, 2.8) / YARDSTICK)
         picture = cv2.addWeighted(picture, 1 + amount, soft, -amount, 0)
     if rng.random() < 0.5:
         top, left = rng.integers(0, 256, 2)
@@ -128,7 +129,7 @@ def recorded(picture: Picture, rng: Generator) -> Picture:
 def retaken(picture: Picture, rng: Generator) -> Picture:
     """Every change at once, within the same field."""
     inside = picture.any(axis=2, keepdims=True)
-    side = min(len(picture), round(FULL_SIDE * rng.uniform(0.45, 1)))
+    side = round(len(picture) * rng.uniform(0.55, 1))
     altered = recorded(relit(recoloured(dusty(resized(picture, side), rng), rng), rng), rng)
     return resized(altered, len(picture)) * inside
 
@@ -137,7 +138,7 @@ def retaken(picture: Picture, rng: Generator) -> Picture:
 def _noise(coarse: bool) -> Picture:
     """Mean 128 and deviation 32, made once because drawing it is slower than all the rest."""
     noise = np.random.default_rng(0).standard_normal(
-        (FULL_SIDE + 256, FULL_SIDE + 256, 3), np.float32
+        (YARDSTICK + 256, YARDSTICK + 256, 3), np.float32
     )
     if coarse:
         noise = np.asarray(cv2.GaussianBlur(noise, (0, 0), 0.9))

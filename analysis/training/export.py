@@ -5,13 +5,14 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 
+from analysis.learned.layout import SIDE
 from analysis.training.network import Deployed, Network
 
 _WORTH_HALVING = 1024  # values
 
 
-def to_onnx(network: Network, side: int) -> bytes:
-    example = torch.zeros((1, side, side, 3), dtype=torch.uint8)
+def to_onnx(network: Network) -> bytes:
+    example = torch.zeros((1, SIDE, SIDE, 3), dtype=torch.uint8)
     program = torch.onnx.export(
         Deployed(network).cpu().eval(),
         (example,),

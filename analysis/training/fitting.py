@@ -12,78 +12,64 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from analysis.training.loss import losses
-from analysis.training.network import Network
+from analysis.training.network import DEVICE, Network, half_precision
 from analysis.training.views import Views
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _SAVE_EVERY = 120  # seconds
+_BATCH = 6
+_ENCODER_RATE = 5e-4
 _HEAD_RATE = 2e-3
-_STEPS_WORTH_COMPILING = 4000
 
 
 @dataclass(frozen=True)
-class Course:
-    """What one network is and how long it learns."""
+class Part:
+    """A stretch of a course of so many `steps`."""
 
-    backbone: str
-    width: int
     steps: int
-    encoder_rate: float
-    traced_share: float
-    batch: int = 16
+    until: int
+    settled: bool
 
 
-def half_precision() -> torch.autocast:
-    return torch.autocast(DEVICE.type, torch.bfloat16)
-
-
-def fit(course: Course, views: Views, checkpoint: Path, *, jobs: int, until: int = 0) -> Network:
-    """The network at step `until` or the course's end, carrying on from any `checkpoint`."""
-    last = until or course.steps
+def fit(part: Part, views: Views, checkpoint: Path, *, jobs: int) -> Network:
+    """The network at the end of `part`, carrying on from any `checkpoint`."""
     torch.manual_seed(views.seed)
-    torch.backends.cudnn.benchmark = True
-    network = Network(course.backbone, width=course.width, pretrained=not checkpoint.exists())
+    network = Network(pretrained=not checkpoint.exists())
     network.to(DEVICE, memory_format=torch.channels_last)
-    optimiser = _optimiser(network, course)
+    optimiser = _optimiser(network)
+    if part.settled:
+        network.settle()
     done = _resume(checkpoint, network, optimiser)
     loader: Any = DataLoader(
         views,
-        batch_size=course.batch,
-        sampler=range(done * course.batch, last * course.batch),
+        batch_size=_BATCH,
+        sampler=range(done * _BATCH, part.until * _BATCH),
         num_workers=jobs - 1,
         pin_memory=DEVICE.type == "cuda",
         worker_init_fn=_one_thread,
     )
-    progress = tqdm(loader, course.backbone, initial=done, total=last, mininterval=1)
-    forward, objective = _compiled(network, course), _compiled(losses, course)
+    progress = tqdm(loader, "Fitting", initial=done, total=part.until, mininterval=1)
     saved = time.monotonic()
     for step, batch in enumerate(progress, done + 1):
         for group in optimiser.param_groups:
-            group["lr"] = group["peak"] * _schedule((step - 0.5) / course.steps)
-        batch = {name: part.to(DEVICE, non_blocking=True) for name, part in batch.items()}
+            group["lr"] = group["peak"] * _schedule((step - 0.5) / part.steps)
+        batch = {name: each.to(DEVICE, non_blocking=True) for name, each in batch.items()}
         torch.manual_seed(views.seed + step)
         with half_precision():
-            logits = forward(batch["pixels"])
-        terms = objective(logits, batch)
+            logits = network(batch["pixels"])
+        terms = losses(logits, batch)
         optimiser.zero_grad()
         torch.stack(list(terms.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0)
         optimiser.step()
         if step % 50 == 0:
             progress.set_postfix({name: term.item() for name, term in terms.items()}, refresh=False)
-        if step == last or time.monotonic() - saved > _SAVE_EVERY:
+        if step == part.until or time.monotonic() - saved > _SAVE_EVERY:
             _save(checkpoint, network, optimiser, step)
             saved = time.monotonic()
     return network.eval()
 
 
-def _compiled(function: Any, course: Course) -> Any:
-    """Compiling takes a minute or two, which only a long course on a GPU repays."""
-    repays = DEVICE.type == "cuda" and course.steps >= _STEPS_WORTH_COMPILING
-    return torch.compile(function, dynamic=False) if repays else function
-
-
-def _optimiser(network: Network, course: Course) -> torch.optim.Optimizer:
+def _optimiser(network: Network) -> torch.optim.Optimizer:
     groups = [
         {
             "params": [
@@ -91,7 +77,7 @@ def _optimiser(network: Network, course: Course) -> torch.optim.Optimizer:
                 for name, weights in network.named_parameters()
                 if name.startswith("encoder.") == in_encoder and (weights.ndim > 1) == decays
             ],
-            "peak": course.encoder_rate if in_encoder else _HEAD_RATE,
+            "peak": _ENCODER_RATE if in_encoder else _HEAD_RATE,
             "weight_decay": 0.05 * decays,
         }
         for in_encoder in (True, False)

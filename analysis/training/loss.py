@@ -7,11 +7,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from analysis.learned.layout import FINDINGS, GRADES
-from analysis.result import LESION_KINDS
 from analysis.training.network import Logits
 
-_FINDING_WEIGHTS = [0.6, 0.6, 0.3, 0.4] + [0.15] * (len(FINDINGS) - len(GRADES))
+_FINDING_WEIGHTS = [0.9, 0.9, 0.45, 0.6] + [0.2] * (len(FINDINGS) - len(GRADES))
 _MAP_WEIGHTS = [1.0, 1.0, 1.0, 0.7, 1.5, 0.3]
+_CELL = 48  # pixels
+_CELL_WEIGHTS = [2.0, 2.0, 2.0, 2.0, 0.0, 0.0]
 
 
 def losses(logits: Logits, batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
@@ -19,12 +20,14 @@ def losses(logits: Logits, batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {
         "findings": _findings(logits.findings.float(), batch["findings"]),
         "landmarks": _landmarks(logits.landmarks.float(), batch["landmarks"]),
-        **_maps(logits.maps, batch["maps"], batch["trust"]),
+        "maps": _maps(functional.pixel_shuffle(logits.maps, 2), batch["maps"], batch["trust"]),
     }
 
 
 def _entropy(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    """Binary cross-entropy. The library's own takes a tenth of a whole step on a processor."""
+    logits = logits.clamp(max=40)
+    return (1 + logits.exp()).log() - logits * targets
 
 
 def _findings(logits: Tensor, targets: Tensor) -> Tensor:
@@ -44,29 +47,28 @@ def _landmarks(logits: Tensor, points: Tensor) -> Tensor:
     return 30 * (each * known).sum() / known.sum().clamp(min=1)
 
 
-def _maps(logits: Tensor, targets: Tensor, trust: Tensor) -> dict[str, Tensor]:
-    """Pixel cross-entropy and Dice, and a per-cell term in which a dot counts as much as a blot."""
-    truth = (
-        functional.pixel_unshuffle(targets, 2).contiguous(memory_format=torch.channels_last) / 255
-    )
-    logits = logits.float()
-    chance = logits.sigmoid()
+def _maps(logits: Tensor, truth: Tensor, trust: Tensor) -> Tensor:
+    """Pixel cross-entropy and Dice, and a per-cell term in which a dot counts as much as a blot.
+
+    Only the maps that are trusted are computed with, and most are not.
+    """
+    trust = trust[:, : logits.shape[1]]
+    pictures, kinds = trust.nonzero(as_tuple=True)
+    logits, truth = logits[pictures, kinds].float(), truth[pictures, kinds] / 255
     weights = trust.new_tensor(_MAP_WEIGHTS)
 
     def total(values: Tensor) -> Tensor:
-        """The trusted sum over the batch of each map's mean."""
-        means = values.mean((2, 3)).unflatten(1, (-1, 4)).mean(2)
-        return (means * trust[:, : means.shape[1]]).sum(0)
-
-    def cell_peaks(values: Tensor) -> Tensor:
-        peaks = functional.max_pool2d(values[:, : 4 * len(LESION_KINDS)], 16)
-        return peaks.unflatten(1, (-1, 4)).amax(2).repeat_interleave(4, 1)
+        """The sum over the batch of each map's mean."""
+        return torch.zeros_like(weights).index_add(0, kinds, values.mean((1, 2)))
 
     trusted = trust.sum(0).clamp(min=1)
+    chance = logits.sigmoid()
     dice = total((chance - truth).square()) / (total(chance.square() + truth.square()) + 2e-4)
-    cells = total(_entropy(cell_peaks(logits), cell_peaks(truth))) / trusted[: len(LESION_KINDS)]
-    return {
-        "pixels": 3 * (total(_entropy(logits, truth)) / trusted) @ weights,
-        "dice": 0.7 * dice @ weights,
-        "cells": 2 * cells.sum(),
-    }
+    cells = total(_entropy(functional.max_pool2d(logits, _CELL), _peaks(truth))) / trusted
+    pixels = total(_entropy(logits, truth)) / trusted
+    return (3 * pixels + 0.7 * dice) @ weights + cells @ trust.new_tensor(_CELL_WEIGHTS)
+
+
+def _peaks(planes: Tensor) -> Tensor:
+    """The highest value in each cell; far quicker than pooling when no gradient is wanted."""
+    return planes.unflatten(-2, (-1, _CELL)).amax(-2).unflatten(-1, (-1, _CELL)).amax(-1)

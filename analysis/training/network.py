@@ -10,14 +10,23 @@ from torch.nn import functional
 from analysis.learned.layout import FINDINGS, GRADES, LANDMARKS, MAPS
 from analysis.result import LESION_KINDS
 
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+_BACKBONE = "tf_efficientnetv2_b0.in1k"
 _LESION_PHASES = 4 * len(LESION_KINDS)
+
+
+def half_precision() -> torch.autocast:
+    return torch.autocast(DEVICE.type, torch.bfloat16)
 
 
 class Logits(NamedTuple):
     maps: Tensor
-    """(N, 4 * len(MAPS), H/2, W/2): each map as the four phases of `pixel_shuffle`."""
+    """At half size: each of `MAPS` but the new vessels, as the four phases of `pixel_shuffle`."""
     landmarks: Tensor
     findings: Tensor
+    textures: Tensor
+    """The encoder's features at a quarter size, in which `Network.tangles` finds new vessels."""
 
 
 class RemoveCamera(nn.Module):
@@ -55,24 +64,25 @@ class RemoveCamera(nn.Module):
 class Network(nn.Module):
     """A timm encoder, a light U-Net decoder, and heads that read the decoder's own lesion maps."""
 
-    def __init__(self, backbone: str, *, width: int = 16, pretrained: bool = False) -> None:
+    def __init__(self, *, pretrained: bool = False) -> None:
         super().__init__()
-        # Symmetric padding exports without separate Pad nodes.
-        options = {"pad_type": ""} if backbone.startswith("tf_") else {}
         self.remove_camera = RemoveCamera()
-        self.encoder = timm.create_model(
-            backbone, pretrained=pretrained, features_only=True, drop_path_rate=0.1, **options
+        self.encoder = timm.create_model(  # symmetric padding exports without separate Pad nodes
+            _BACKBONE, pretrained=pretrained, features_only=True, drop_path_rate=0.1, pad_type=""
         )
         channels = list(self.encoder.feature_info.channels())
-        self.stem = None
-        if len(channels) == 4:  # the encoder starts at a quarter size, too coarse for dots
-            self.stem = nn.Sequential(_block(3, width, stride=2), _block(width, width))
-            channels.insert(0, width)
-        widths = [width, 2 * width, 3 * width, 6 * width, 8 * width]
+        widths = [16, 32, 48, 96, 128]
         self.lateral = nn.ModuleList(map(_project, channels, widths))
         self.narrow = nn.ModuleList(map(_project, widths[1:], widths))
         self.merge = nn.ModuleList(map(_block, widths, widths))
-        self.maps = nn.Conv2d(width, 4 * len(MAPS), 1)
+        self.maps = nn.Conv2d(widths[0], 4 * (len(MAPS) - 1), 1)
+        self.tangles = nn.Sequential(
+            _block(channels[1], 48, stride=2),
+            _block(48, 48),
+            _block(48, 64, stride=2),
+            _block(64, 64),
+            nn.Conv2d(64, 1, 1),
+        )
         self.landmarks = nn.Sequential(
             _block(widths[3], 32), nn.Conv2d(32, len(LANDMARKS), 3, padding=1)
         )
@@ -86,8 +96,13 @@ class Network(nn.Module):
         self.picture = nn.Sequential(
             nn.Linear(192 + 2 * 64, 128), nn.ReLU(), nn.Linear(128, len(FINDINGS) - len(GRADES))
         )
-        for rare in (self.maps, self.landmarks[-1]):
+        for rare in (self.maps, self.tangles[-1], self.landmarks[-1]):
             nn.init.constant_(rare.bias, -5.0)
+
+    def settle(self) -> None:
+        """Stop the encoder's first layers from learning. They change least and cost most."""
+        for layers in (self.encoder.conv_stem, self.encoder.bn1, self.encoder.blocks[:2]):
+            layers.eval().requires_grad_(False)
 
     def forward(self, pixels: Tensor) -> Logits:
         """`pixels` is (N, H, W, 3) uint8 RGB, black outside the field, sides divisible by 32."""
@@ -95,15 +110,13 @@ class Network(nn.Module):
             contrast, appearance = self.remove_camera(pixels.permute(0, 3, 1, 2).float())
         contrast = contrast.contiguous(memory_format=torch.channels_last)
         features = self.encoder(contrast)
-        if self.stem is not None:
-            features = [self.stem(contrast), *features]
         decoded = self._decode(features)
         maps = self.maps(decoded[0])
         grades = self._grade(features[-1], maps[:, :_LESION_PHASES].detach())
         look = self.look(appearance)
         summary = [self.whole(features[-1]).mean((2, 3)), look.mean((2, 3)), look.amax((2, 3))]
         findings = torch.cat([grades, self.picture(torch.cat(summary, 1))], 1)
-        return Logits(maps, self.landmarks(decoded[3]), findings)
+        return Logits(maps, self.landmarks(decoded[3]), findings, features[1])
 
     def _decode(self, features: list[Tensor]) -> list[Tensor]:
         """Decoder features, finest first."""
@@ -135,9 +148,13 @@ class Deployed(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logits = self.network(pixels)
-        levels = (logits.maps.float().sigmoid() * 255 + 0.5).to(torch.uint8)
-        maps = functional.pixel_shuffle(levels, 2)
-        return maps, logits.landmarks.float().sigmoid(), logits.findings.float()
+        traced = functional.pixel_shuffle(_levels(logits.maps), 2)
+        tangles = _levels(_enlarge(self.network.tangles(logits.textures), 16))
+        return torch.cat([traced, tangles], 1), logits.landmarks.sigmoid(), logits.findings
+
+
+def _levels(logits: Tensor) -> Tensor:
+    return (logits.sigmoid() * 255 + 0.5).to(torch.uint8)
 
 
 def _block(inputs: int, outputs: int, *, stride: int = 1, size: int = 3) -> nn.Sequential:

@@ -13,14 +13,14 @@ from numpy.typing import NDArray
 from analysis import batch
 from analysis.evaluation.folders import Example, FolderError, read_folders
 from analysis.field_of_view import FieldOfView, find_field_of_view
-from analysis.learned.layout import FAULTS, FINDINGS, GRADES, MAPS, square_of
+from analysis.learned.layout import FAULTS, FINDINGS, GRADES, MAPS, SIDE, square_of
 from analysis.reading import UnreadableError, read
 from analysis.result import LESION_KINDS
 
 LESIONS = slice(0, len(LESION_KINDS))
 GRADE = slice(0, len(GRADES))
 _VALIDATION_SHARE = 0.12
-_TRACED_ZOOM = 1.25  # traced photographs keep some detail to zoom into
+_TRACED_SIDE = 960  # traced photographs keep some detail to zoom into
 
 # DeepDRiD's quality scales, as the chance that a grader would refuse the photograph.
 _REFUSAL = {
@@ -39,7 +39,7 @@ class Labels:
     landmarks: NDArray[np.float32]
     """(len(LANDMARKS), 2) x and y, in units of the square's side."""
     trust: NDArray[np.float32]
-    """(len(MAPS),) how far each map is believed: 1 if traced or certainly empty, 0 if unknown."""
+    """(len(MAPS),) 1 for each map that is traced or certainly empty, 0 if unknown."""
 
 
 @dataclass(frozen=True)
@@ -72,25 +72,24 @@ def held_out(example: Example) -> bool:
     return hashlib.sha256(example.person.encode()).digest()[0] < 256 * _VALIDATION_SHARE
 
 
-def prepare(folders: Sequence[Path], work: Path, *, side: int, jobs: int) -> list[Sample]:
+def prepare(folders: Sequence[Path], work: Path, *, jobs: int) -> list[Sample]:
     """The `train` split of each folder. Photographs in which no field is found are left out."""
     examples = read_folders(folders, split="train")
     work.mkdir(parents=True, exist_ok=True)
-    made = batch.run(partial(_prepare, work, side), examples, jobs=jobs, description="Preparing")
+    made = batch.run(partial(_prepare, work), examples, jobs=jobs, description="Preparing")
     return [sample for sample in made if sample is not None]
 
 
-def _prepare(work: Path, network_side: int, example: Example) -> Sample | None:
-    traced_side = round(network_side * _TRACED_ZOOM)
+def _prepare(work: Path, example: Example) -> Sample | None:
     try:
-        photograph = read(example.path, min_side=traced_side)
+        photograph = read(example.path, min_side=_TRACED_SIDE)
     except UnreadableError as error:
         raise FolderError(f"{example.path}: {error}") from error
     field = find_field_of_view(photograph.pixels, scale=photograph.scale)
     if field is None:
         return None
-    side = traced_side if example.masks else network_side
-    side = min(side, max(round(2 * field.radius), network_side if example.masks else 256))
+    side = _TRACED_SIDE if example.masks else SIDE
+    side = min(side, max(round(2 * field.radius), SIDE if example.masks else 256))
     name = hashlib.sha256(f"{example.folder}/{example.columns['file']}".encode()).hexdigest()[:20]
     picture_file, maps_file = work / f"{name}.npy", work / f"{name}-maps.npy"
     np.save(picture_file, square_of(photograph, field, side))

@@ -10,15 +10,17 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from analysis.learned.layout import FAULTS, FINDINGS, FULL_SIDE, LANDMARKS, MAPS
+from analysis.learned.layout import FAULTS, FINDINGS, LANDMARKS, MAPS, SIDE
 from analysis.result import MAP_THRESHOLD
 from analysis.training import cameras
 from analysis.training.cameras import Picture
+from analysis.training.fronds import grow
 from analysis.training.impostors import impostor
 from analysis.training.pasting import Cutting, paste
 from analysis.training.samples import GRADE, LESIONS, Sample
 from analysis.training.spoiling import SPOILERS
 
+_TRACED = 0.3
 _IMPOSTORS = 0.02
 _SPOILED = 0.09
 _PASTED = 0.3  # of healthy eyes
@@ -49,23 +51,26 @@ class View:
 
 
 class Views:
-    """View number `n` depends on the seed and on `n` alone, so a run can resume anywhere."""
+    """View number `n` depends on the seed and on `n` alone, so a run can resume anywhere.
+
+    `fronded` draws new vessels into every eye, and leaves its grades as they were.
+    """
 
     def __init__(
         self,
         samples: Sequence[Sample],
         stock: Sequence[Sequence[Cutting]],
         *,
-        side: int,
-        traced_share: float,
         seed: int,
+        fronded: bool = False,
     ) -> None:
-        self.samples, self.stock, self.side, self.seed = samples, stock, side, seed
-        self.chances = _chances(samples, traced_share)
+        self.samples, self.stock, self.seed = samples, stock, seed
+        self.fronded = fronded
+        self.chances = _chances(samples)
 
     def __getitem__(self, number: int) -> dict[str, NDArray[Any]]:
         rng = np.random.default_rng([self.seed, number])
-        view = _impostor(self.side, rng) if rng.random() < _IMPOSTORS else self._retina(rng)
+        view = _impostor(rng) if rng.random() < _IMPOSTORS else self._retina(rng)
         return vars(view)
 
     def _retina(self, rng: Generator) -> View:
@@ -74,23 +79,23 @@ class Views:
         view = View(sample.picture(), sample.maps(), **labels)
         if view["grade_1"] < 0.1 and view["unusable"] < 0.3 and rng.random() < _PASTED:
             _add_lesions(view, self.stock, rng)
-        detail = min(len(view.pixels), self.side)
+        if self.fronded:
+            view.pixels, view.maps = grow(view.pixels, view.maps, view.landmarks[0], rng)
+        detail = min(len(view.pixels), SIDE)
         far = rng.random() < (0.3 if sample.example.masks else _OFF_CENTRE)
-        _move(view, self.side, rng, far=far)
-        inside = _aperture(self.side, rng) & (cv2.extractChannel(view.pixels, 0) > 0)
+        _move(view, rng, far=far)
+        inside = _aperture(rng) & (cv2.extractChannel(view.pixels, 0) > 0)
         if rng.random() < (0.4 if detail > 700 else 0.15):
             smaller = detail * (_SMALLEST / detail) ** rng.random() ** 1.5
             view.pixels = cameras.resized(view.pixels, round(smaller))
-        elif detail < min(700, self.side):
-            view.pixels = cameras.resized(
-                view.pixels, int(rng.integers(detail, min(800, self.side)))
-            )
-        _photograph(view, rng)
+        elif detail < 700:
+            view.pixels = cameras.resized(view.pixels, int(rng.integers(detail, SIDE)))
+        _photograph(view, rng, spoiled=not self.fronded and rng.random() < _SPOILED)
         _frame(view, inside)
         return view
 
 
-def _chances(samples: Sequence[Sample], traced_share: float) -> NDArray[np.float64]:
+def _chances(samples: Sequence[Sample]) -> NDArray[np.float64]:
     """The few tracings get a fixed share. Otherwise a camera counts by its size's square root."""
     groups = [
         "lesions" if s.has_traced_lesions else "vessels" if s.example.masks else "graded"
@@ -99,17 +104,17 @@ def _chances(samples: Sequence[Sample], traced_share: float) -> NDArray[np.float
     cameras_of = [(group, s.example.camera) for group, s in zip(groups, samples, strict=True)]
     sizes = Counter(cameras_of)
     chances = np.array([sizes[camera] ** -0.5 for camera in cameras_of])
-    shares = {"lesions": 0.7 * traced_share, "vessels": 0.3 * traced_share}
+    shares = {"lesions": 0.7 * _TRACED, "vessels": 0.3 * _TRACED}
     for group in set(groups):
         members = np.array(groups) == group
-        chances[members] *= shares.get(group, 1 - traced_share) / chances[members].sum()
+        chances[members] *= shares.get(group, 1 - _TRACED) / chances[members].sum()
     return np.asarray(chances / chances.sum())
 
 
 def _add_lesions(view: View, stock: Sequence[Sequence[Cutting]], rng: Generator) -> None:
     view.pixels, view.maps = paste(view.pixels, view.maps, stock, rng)
     dots, blood, hard, soft = (
-        np.count_nonzero(plane >= MAP_THRESHOLD) * (FULL_SIDE / len(plane)) ** 2
+        np.count_nonzero(plane >= MAP_THRESHOLD) * (cameras.YARDSTICK / len(plane)) ** 2
         for plane in view.maps[LESIONS]
     )
     # A few pixels may be lost to the blur and noise that follow, so they prove little.
@@ -118,8 +123,8 @@ def _add_lesions(view: View, stock: Sequence[Sequence[Cutting]], rng: Generator)
     view["grade_2"] = 1 if blood + hard > 150 else np.nan if beyond_dots else 0
 
 
-def _move(view: View, side: int, rng: Generator, *, far: bool) -> None:
-    """Mirror, turn, stretch and shift into a `side` square. A far move loses part of the retina."""
+def _move(view: View, rng: Generator, *, far: bool) -> None:
+    """Mirror, turn, stretch and shift into the square. A far move loses part of the retina."""
     upright = rng.random() < 0.85
     angle = rng.normal(0, 0.15) if upright else rng.uniform(0, 2 * np.pi)
     zoom = (rng.uniform(0.85, 1.5) if far else rng.uniform(0.97, 1.1)) * rng.normal(1, 0.02, 2)
@@ -130,13 +135,13 @@ def _move(view: View, side: int, rng: Generator, *, far: bool) -> None:
     linear = turn * zoom * mirror
     shift = 0.5 + rng.normal(0, 0.13 if far else 0.01, 2) - linear @ (0.5, 0.5)
     view.landmarks = (view.landmarks @ linear.T + shift).astype(np.float32)
-    in_pixels = linear * side / len(view.pixels)
-    matrix = np.column_stack([in_pixels, shift * side + in_pixels @ (0.5, 0.5) - 0.5])
-    view.pixels = cv2.warpAffine(view.pixels, matrix, (side, side))
-    unmoved, view.maps = view.maps, np.zeros((len(MAPS), side, side), np.uint8)
+    in_pixels = linear * SIDE / len(view.pixels)
+    matrix = np.column_stack([in_pixels, shift * SIDE + in_pixels @ (0.5, 0.5) - 0.5])
+    view.pixels = cv2.warpAffine(view.pixels, matrix, (SIDE, SIDE))
+    unmoved, view.maps = view.maps, np.zeros((len(MAPS), SIDE, SIDE), np.uint8)
     for plane, moved in zip(unmoved, view.maps, strict=True):
         if plane.max():
-            cv2.warpAffine(plane, matrix, (side, side), moved)
+            cv2.warpAffine(plane, matrix, (SIDE, SIDE), moved)
     if mirror[0] < 0:
         view["right_eye"] = 1 - view["right_eye"]
     if not upright:
@@ -147,26 +152,26 @@ def _move(view: View, side: int, rng: Generator, *, far: bool) -> None:
             view[finding] = np.nan
 
 
-def _aperture(side: int, rng: Generator) -> NDArray[np.bool_]:
+def _aperture(rng: Generator) -> NDArray[np.bool_]:
     """A full circle, one cut off above and below, or a rectangle cropped from inside one."""
-    circle = cv2.circle(np.zeros((side, side), np.uint8), (side // 2,) * 2, side // 2, 1, -1)
+    circle = cv2.circle(np.zeros((SIDE, SIDE), np.uint8), (SIDE // 2,) * 2, SIDE // 2, 1, -1)
     shape = rng.random()
     if shape < 0.25:
-        rows = round(side * rng.uniform(0.02, 0.15))
+        rows = round(SIDE * rng.uniform(0.02, 0.15))
         circle[:rows] = circle[-rows:] = 0
     if shape < 0.05:
-        columns = round(side * rng.uniform(0.02, 0.13))
+        columns = round(SIDE * rng.uniform(0.02, 0.13))
         circle[:, :columns] = circle[:, -columns:] = 0
     return circle.view(np.bool_)
 
 
-def _photograph(view: View, rng: Generator) -> None:
+def _photograph(view: View, rng: Generator, *, spoiled: bool) -> None:
     """Take the picture again with another camera, and now and then take it badly."""
     sound = view["unusable"] < 0.2
     for alter, chance in ((cameras.dusty, 0.3), (cameras.recoloured, 0.8), (cameras.relit, 0.6)):
         if rng.random() < chance * (1 if sound else 0.4):
             view.pixels = alter(view.pixels, rng)
-    if rng.random() < _SPOILED:
+    if spoiled:
         fault = str(rng.choice(FAULTS))
         view.pixels = SPOILERS[fault](view.pixels, rng)
         view[fault] = view["unusable"] = 1
@@ -185,19 +190,19 @@ def _frame(view: View, inside: NDArray[np.bool_]) -> None:
             point[:] = -1
 
 
-def _impostor(side: int, rng: Generator) -> View:
+def _impostor(rng: Generator) -> View:
     view = View(
         pixels=cameras.recorded(impostor(rng), rng),
-        maps=np.zeros((len(MAPS), side, side), np.uint8),
+        maps=np.zeros((len(MAPS), SIDE, SIDE), np.uint8),
         findings=np.full(len(FINDINGS), np.nan, np.float32),
         landmarks=np.full((len(LANDMARKS), 2), -1, np.float32),
-        trust=np.full(len(MAPS), 0.3, np.float32),
+        trust=np.ones(len(MAPS), np.float32),
     )
     view["not_retina"] = view["unusable"] = 1
-    inside = _aperture(side, rng)
+    inside = _aperture(rng)
     if rng.random() < 0.5:  # a rectangular picture, as it lies in the circle through its corners
         corner = rng.uniform(0.5, 1.07)
-        rows, columns = (round(side / 2 * (1 - part(corner))) for part in (np.sin, np.cos))
+        rows, columns = (round(SIDE / 2 * (1 - part(corner))) for part in (np.sin, np.cos))
         inside = np.zeros_like(inside)
         inside[rows:-rows, columns:-columns] = True
     _frame(view, inside)

@@ -17,6 +17,8 @@ MOST_REGIONS = 5
 
 _LEAST_PERIMETER = 250  # pixels in a window: one vessel that crosses it gives 160
 _NO_TANGLE = -30.0
+_SHAPE_ODDS = 1.0
+_SIGHTING_LEVEL = 0.7
 _DISC_REACH = 3  # radii: new vessels within a diameter of the disc's edge count as on the disc
 
 
@@ -33,6 +35,19 @@ class TangleModel:
         odds = model_inputs(windows) @ np.array(self.weights, np.float32) + self.bias - self.level
         odds = np.where(has_vessels(windows), odds, _NO_TANGLE)
         return np.asarray(odds, np.float32)
+
+
+def with_sighting(
+    tangle: NDArray[np.float32], sighting: NDArray[np.uint8], proliferative_score: float
+) -> NDArray[np.float32]:
+    """Log odds from an engine's own square map of new vessels, which then counts for most.
+
+    A tangled shape adds to them, since haemorrhage makes one too and it cannot stand alone. In an
+    eye that looks proliferative as a whole, a fainter sighting is enough.
+    """
+    cells = cv2.resize(sighting, (GRID, GRID), interpolation=cv2.INTER_AREA) / 255
+    seen = log_odds(cells, 1 / 255) + log_odds(proliferative_score, 0.01) / 2
+    return np.asarray(seen + _SHAPE_ODDS * probability(tangle) - _SIGHTING_LEVEL, np.float32)
 
 
 def model_inputs(features: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -77,6 +92,12 @@ def regions(
             )
         )
     return tuple(sorted(found, key=lambda region: -region.score)[:MOST_REGIONS])
+
+
+def log_odds(chance: NDArray[Any] | float, surest: float) -> NDArray[Any]:
+    """Of a probability kept at least `surest` from 0 and 1."""
+    chance = np.clip(chance, surest, 1 - surest)
+    return np.asarray(np.log(chance / (1 - chance)))
 
 
 def probability(odds: NDArray[Any] | float) -> NDArray[Any]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from analysis.vasculature.catalogue import FEATURE_NAMES
-from analysis.vasculature.new_vessels import model_inputs, probability
+from analysis.vasculature.new_vessels import log_odds, model_inputs, probability
 
 _SUREST = 1e-6
 _MOST_ODDS = 3.0  # a vessel map unlike any that was fitted must not overrule the engine
@@ -29,6 +29,5 @@ class ShapeModel:
         """Without influence, exactly the engine's score."""
         if not self.influence:
             return engine_score
-        chance = np.clip(engine_score, _SUREST, 1 - _SUREST)
         shift = self.influence * np.clip(self.odds(features), -_MOST_ODDS, _MOST_ODDS)
-        return round(float(probability(np.log(chance / (1 - chance)) + shift)), 6)
+        return round(float(probability(log_odds(engine_score, _SUREST) + shift)), 6)

@@ -39,13 +39,17 @@ def measure_vessels(analysis: Analysis, leaks: NDArray[np.float32] | None = None
     """
     if "vessels" not in analysis.maps or analysis.field_of_view is None:
         return analysis
-    mask = standard_mask(analysis.maps["vessels"])
+    maps = dict(analysis.maps)
+    sighting = maps.pop("new_vessels", None)
+    mask = standard_mask(maps["vessels"])
     boundary = boundary_of(mask)
-    measured = replace(analysis, features=features_of(mask, boundary))
+    measured = replace(analysis, features=features_of(mask, boundary), maps=maps)
     known = reference().get(segmenter(analysis.engine, analysis.modality))
     if known is None or measured.features is None:
         return measured
     tangle = new_vessels.TangleModel(**known["tangle"]).tangle(window_features(mask, boundary))
+    if sighting is not None:
+        tangle = new_vessels.with_sighting(tangle, sighting, analysis.proliferative_score or 0)
     if leaks is not None:
         tangle = np.maximum(tangle, leaks, dtype=np.float32)
     if analysis.verdict is Verdict.NORMAL:  # a mark would contradict "no retinopathy seen"
@@ -54,7 +58,7 @@ def measure_vessels(analysis: Analysis, leaks: NDArray[np.float32] | None = None
         measured,
         proliferative_score=_proliferative_score(measured, known),
         new_vessel_regions=new_vessels.regions(tangle, analysis.field_of_view, analysis.disc),
-        maps={**analysis.maps, "new_vessels": new_vessels.probability_map(tangle)},
+        maps={**maps, "new_vessels": new_vessels.probability_map(tangle)},
     )
 
 

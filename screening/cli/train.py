@@ -1,6 +1,5 @@
 """`sightline train`."""
 
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -23,13 +22,7 @@ from screening.cli import options
     type=click.Path(file_okay=False, writable=True, path_type=Path),
     default="training",
     show_default=True,
-    help="A folder for prepared photographs and checkpoints: up to 9 MB a photograph.",
-)
-@click.option(
-    "--plan",
-    type=click.Choice(["small", "full"]),
-    help="small: 512 pixels, about an hour on one core. full: 1024 pixels and a teacher network. "
-    "Default: full if there is a GPU.",
+    help="A folder for prepared photographs and checkpoints: 2 MB a photograph, 9 MB if traced.",
 )
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 @click.option(
@@ -37,14 +30,13 @@ from screening.cli import options
     type=click.FloatRange(min=0, min_open=True),
     default=1.0,
     show_default=True,
-    help="Multiplies the number of training steps.",
+    help="Multiplies the training steps, which take about four hours on one core.",
 )
 @options.jobs
 def command(
     folders: tuple[Path, ...],
     out: Path,
     work: Path,
-    plan: str | None,
     seed: int,
     effort: float,
     jobs: int | None,
@@ -58,14 +50,14 @@ def command(
         raise click.ClickException(
             f"Training needs {', '.join(missing)}. In the checkout, run: pip install '.[train]'"
         )
-    from analysis.batch import BatchError
+    from analysis.batch import BatchError, cores
     from analysis.evaluation.folders import FolderError
-    from analysis.training.recipe import plan_named, train
+    from analysis.training.recipe import train
 
     try:
-        jobs = jobs or os.cpu_count() or 1
+        jobs = jobs or cores()
         out.parent.mkdir(parents=True, exist_ok=True)
-        model = train(folders, work, plan_named(plan, effort), seed=seed, jobs=jobs)
+        model = train(folders, work, effort=effort, seed=seed, jobs=jobs)
         model.save(out)
     except (FolderError, BatchError, OSError) as error:
         raise click.ClickException(str(error)) from error

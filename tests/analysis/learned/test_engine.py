@@ -10,6 +10,9 @@ from sklearn.datasets import load_sample_image
 
 from analysis import overlays, pipeline
 from analysis.evaluation.folders import read_folder
+from analysis.field_of_view import find_field_of_view
+from analysis.learned.layout import FINDINGS, square_of
+from analysis.learned.model import loaded
 from analysis.result import MAP_THRESHOLD, Modality, QualityProblem, Verdict
 from analysis.training.samples import held_out
 from tests.factories.files import shared
@@ -52,7 +55,6 @@ def test_it_is_the_default_and_passes_most_healthy_eyes():
         assert not any(lesions.count for lesions in result.lesions.values())
 
 
-@pytest.mark.xfail(strict=True, reason="known failure: very sharp healthy eyes are called mild")
 def test_a_very_sharp_healthy_eye_is_normal(healthy):
     assert analysed(healthy).verdict is Verdict.NORMAL
 
@@ -146,3 +148,14 @@ def test_another_kind_of_picture_is_not_graded(name):
         Modality.OTHER,
         None,
     )
+
+
+def test_the_network_answers_a_mirrored_square_exactly_in_mirror(severe):
+    photograph = pipeline.load(severe[0].path)
+    square = square_of(photograph, find_field_of_view(photograph.pixels))
+    _, network = loaded(None)
+    plain, mirrored = network(square), network(np.ascontiguousarray(square[:, ::-1]))
+    assert np.array_equal(plain.maps, mirrored.maps[..., ::-1])
+    assert np.array_equal(plain.landmarks, mirrored.landmarks[..., ::-1])
+    changed = np.array(FINDINGS)[plain.findings != mirrored.findings]
+    assert changed.tolist() == ["right_eye"]

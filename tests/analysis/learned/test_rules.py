@@ -40,7 +40,7 @@ def test_the_grade_is_the_highest_that_reaches_its_cut(scores, grade):
 @settings(max_examples=150)
 @given(
     st.lists(st.integers(0, 255), min_size=4, max_size=4),
-    st.lists(st.integers(64, 192), min_size=6, max_size=6),
+    st.lists(st.integers(64, 192), min_size=len(MAPS), max_size=len(MAPS)),
     st.integers(0, 4),
 )
 def test_the_maps_never_contradict_the_grade(peaks, levels, grade):

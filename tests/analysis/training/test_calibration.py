@@ -26,7 +26,7 @@ def test_the_cut_lies_between_well_separated_eyes():
 def test_when_both_aims_cannot_be_met_sensitivity_wins():
     referable = np.linspace(0.05, 1, 400)
     cut = normal_cut(np.linspace(0, 0.45, 400), referable)
-    assert (referable >= cut).mean() == pytest.approx(0.975, abs=0.003)
+    assert (referable >= cut).mean() == pytest.approx(0.985, abs=0.003)
 
 
 def test_the_map_level_separates_traced_pixels_from_the_rest():

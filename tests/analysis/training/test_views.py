@@ -6,13 +6,12 @@ import shutil
 import numpy as np
 import pytest
 
-from analysis.learned.layout import FINDINGS, MAPS
+from analysis.learned.layout import FINDINGS, MAPS, SIDE
+from analysis.training.fronds import grow
 from analysis.training.pasting import paste, stock_of
 from analysis.training.samples import LESIONS, prepare
 from analysis.training.views import Views
 from tests.factories.files import shared
-
-SIDE = 512
 
 
 def some_of(name, wanted, folder):
@@ -40,7 +39,7 @@ def samples(tmp_path_factory):
             "idrid-lesions", lambda row: row["file"] in ("IDRiD_01.jpg", "IDRiD_55.jpg"), folder
         ),
     ]
-    yield prepare(folders, folder / "work", side=SIDE, jobs=1)
+    yield prepare(folders, folder / "work", jobs=1)
     shutil.rmtree(folder)
 
 
@@ -49,16 +48,14 @@ def test_the_test_split_is_never_read(samples):
 
 
 def test_a_view_depends_only_on_the_seed_and_its_number(samples):
-    first, again, other = (
-        Views(samples, [[]] * 4, side=SIDE, traced_share=0.3, seed=s) for s in (1, 1, 2)
-    )
+    first, again, other = (Views(samples, [[]] * 4, seed=s) for s in (1, 1, 2))
     first[0]
     assert np.array_equal(first[7]["pixels"], again[7]["pixels"])
     assert not np.array_equal(first[7]["pixels"], other[7]["pixels"])
 
 
 def test_the_eye_and_the_disc_follow_the_mirror(samples):
-    views = Views(samples[:2], [[]] * 4, side=SIDE, traced_share=0.3, seed=0)
+    views = Views(samples[:2], [[]] * 4, seed=0)
     sides = set()
     for view in map(views.__getitem__, range(24)):
         right, (disc, fovea) = view["findings"][FINDINGS.index("right_eye")], view["landmarks"]
@@ -82,3 +79,14 @@ def test_pasted_blood_is_dark_where_its_map_says_and_nothing_else_changes(sample
     change = picture[..., 1].astype(int) - healthy.picture()[..., 1]
     assert change[maps[blood] >= 128].mean() < -4
     assert np.count_nonzero(change) < 3 * np.count_nonzero(maps[LESIONS])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_drawn_new_vessels_are_dark_lines_inside_their_mark(samples, seed):
+    healthy = samples[0]
+    disc, random = healthy.labels.landmarks[0], np.random.default_rng(seed)
+    picture, maps = grow(healthy.picture(), healthy.maps(), disc, random)
+    strands, marked = (maps[MAPS.index(name)] >= 128 for name in ("vessels", "new_vessels"))
+    change = np.log((picture[..., 1] + 1.0) / (healthy.picture()[..., 1] + 1.0))
+    assert change[strands].mean() < change[marked & ~strands].mean() - 0.03
+    assert marked[strands].mean() > 0.9 and marked.mean() < 0.1

@@ -1,7 +1,8 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 
@@ -64,6 +65,28 @@ def test_fronds_are_marked_on_the_disc_and_elsewhere(known):
 def test_nothing_is_marked(known, analysis):
     found = step.measure_vessels(analysis)
     assert found.new_vessel_regions == () and found.maps["new_vessels"].max() < 128
+
+
+@pytest.mark.parametrize(
+    ("level", "place", "score", "marked"),
+    [
+        (0, (300, 800), 0.9, False),
+        (240, (700, 200), 0.5, True),
+        (150, (700, 200), 0.5, False),
+        (150, (700, 200), 0.9, True),
+        (150, (300, 800), 0.5, True),
+    ],
+    ids=["shape alone", "sure", "faint", "faint, proliferative eye", "faint, on a tangle"],
+)
+def test_an_engines_sighting_leads_and_shape_and_score_support_it(
+    known, level, place, score, marked
+):
+    analysis = analysis_of(with_fronds((300, 800)), proliferative_score=score)
+    sighting = cv2.circle(np.zeros((1024, 1024), np.uint8), place, 40, level, cv2.FILLED)
+    found = step.measure_vessels(replace(analysis, maps={**analysis.maps, "new_vessels": sighting}))
+    assert len(found.new_vessel_regions) == marked
+    for region in found.new_vessel_regions:
+        assert np.hypot(region.x - place[0], region.y - place[1]) < 30
 
 
 def test_an_empty_map_is_not_measurable_and_keeps_the_engines_score(known):
