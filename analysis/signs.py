@@ -42,7 +42,7 @@ _TALLIES = {
     "microaneurysms": _("microaneurysms: {}"),
     "haemorrhages": _("haemorrhages: {}"),
     "hard_exudates": _("hard exudates: {}"),
-    "soft_exudates": _("soft exudates: {}"),
+    "soft_exudates": _("cotton wool spots: {}"),
 }
 _BY_QUADRANT = _(
     "haemorrhages by quadrant: {} upper temporal, {} lower temporal, {} upper nasal, {} lower nasal"

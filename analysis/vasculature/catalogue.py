@@ -9,7 +9,7 @@ from typing import Any
 from analysis.wording import _
 
 REFERENCE_FILE = Path(__file__).with_name("reference.json")
-URGENT_SCORE = 0.1  # the proliferative score from which a case goes to the top of the queue
+URGENT_SCORE = 0.05  # the proliferative score from which a case goes to the top of the queue
 
 
 @dataclass(frozen=True)
