@@ -2,7 +2,9 @@
 
 import statistics
 import time
+from contextlib import contextmanager
 from itertools import count
+from unittest import mock
 
 import click
 import psutil
@@ -21,13 +23,13 @@ def memory(folder, images, side):
     """Resident memory of one analysing process, after each tenth of the photographs."""
     sizes, step = [], max(1, images // 10)
     with Programme(folder) as programme:
-        look_into(programme)
+        _open(programme)
         worker = _start(programme, 1)
         (process,) = worker.children()
         click.echo("| Photographs | Memory |\n|---|---|")
         for done in range(step, images + 1, step):
             _queue(step, side)
-            sizes.append(statistics.median(_sampled(lambda: process.memory_info().rss)) / 2**20)
+            sizes.append(statistics.median(_sampled(lambda: _own_bytes(process))) / 2**20)
             click.echo(f"| {done} | {sizes[-1]:.0f} MB |")
     growth = max(sizes[1:]) / sizes[1] - 1
     click.echo(f"\nGrowth after the second tenth: {growth:.1%}, in one process. {_engine()}")
@@ -38,7 +40,7 @@ def scaling(folder, images, side):
     """Runs go one, two, two, one, so that a drift in the machine's speed favours neither."""
     spent = {1: 0.0, 2: 0.0}
     with Programme(folder) as programme:
-        look_into(programme)
+        _open(programme)
         empty = _database_bytes()
         for processes in (1, 2, 2, 1):
             worker = _start(programme, processes)
@@ -46,12 +48,9 @@ def scaling(folder, images, side):
                 _queue(_WARM_UP * processes, side)
                 _sampled(time.monotonic)
             family = [worker, *worker.children()]
-            for each in family:
-                each.suspend()
-            _queue(images // 4, side)
-            spent[processes] -= _processor_time(family)
-            for each in family:
-                each.resume()
+            with _jobs_held_back():
+                _queue(images // 4, side)
+                spent[processes] -= _processor_time(family)
             _sampled(time.monotonic)
             spent[processes] += _processor_time(family)
             worker.terminate()
@@ -63,10 +62,20 @@ def scaling(folder, images, side):
     return [f"Two workers cost {two / one - 1:.0%} more"] if two > one * (1 + MOST_SLOWING) else []
 
 
-def _start(programme, processes):
+def _open(programme):
+    look_into(programme)
     from screening.service import broker
 
     broker.recreate()
+
+
+def _own_bytes(process):
+    """Less the libraries' pages, which the kernel may drop at any time, and so hide a leak."""
+    used = process.memory_info()
+    return used.rss - getattr(used, "shared", 0)
+
+
+def _start(programme, processes):
     worker = psutil.Process(programme.start("worker", "--workers", str(processes)).pid)
     programme.wait_for(lambda: len(worker.children()) == processes, "the worker")
     return worker
@@ -87,6 +96,17 @@ def _queue(photographs, side):
         patient = Patient.objects.get_or_create(identifier=f"F{number // 2}", defaults=details)[0]
         file = ContentFile(picture(number, side), f"{number}.jpg")
         accept(Arrival(file, "api", patient=patient, claim=Claim(eye="RL"[number % 2])))
+
+
+@contextmanager
+def _jobs_held_back():
+    """The workers get them all at once, so that none of the time measured is spent idle."""
+    from screening.processing import jobs
+
+    with mock.patch.object(jobs, "queue") as held:
+        yield
+    for call in held.call_args_list:
+        jobs.queue(*call.args)
 
 
 def _sampled(measure):
