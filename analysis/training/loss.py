@@ -64,7 +64,8 @@ def _maps(logits: Tensor, truth: Tensor, trust: Tensor) -> Tensor:
     trusted = trust.sum(0).clamp(min=1)
     chance = logits.sigmoid()
     dice = total((chance - truth).square()) / (total(chance.square() + truth.square()) + 2e-4)
-    cells = total(_entropy(functional.max_pool2d(logits, _CELL), _peaks(truth))) / trusted
+    highest = functional.max_pool2d(logits[:, None], _CELL)[:, 0]  # as a batch, which may be empty
+    cells = total(_entropy(highest, _peaks(truth))) / trusted
     pixels = total(_entropy(logits, truth)) / trusted
     return (3 * pixels + 0.7 * dice) @ weights + cells @ trust.new_tensor(_CELL_WEIGHTS)
 
