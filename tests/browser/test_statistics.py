@@ -48,6 +48,7 @@ def test_from_a_figure_to_its_people_and_through_a_test_set(
         page.keyboard.press("n")
         page.keyboard.press("Enter")
         expect(screen.get_by_role("heading", name="Agreed grade")).to_be_visible()
+        expect(page.locator("[data-part=waiting]")).to_have_text(f"{number} of 4")
         page.keyboard.press("Enter")
     page.get_by_role("link", name="See your results").click()
     expect(page.get_by_role("row").nth(1)).to_contain_text("75.0%")

@@ -36,7 +36,8 @@ function say(words, { warning = false, correctUrl = "" } = {}) {
 
 async function load(values, options) {
   const answer = await post(root.dataset.nextUrl, values, options);
-  part("waiting").textContent = answer.waiting ?? "";
+  // A test set loads nothing ahead, and that empty answer says nothing of the count.
+  if (answer.waiting || !("after" in values)) part("waiting").textContent = answer.waiting ?? "";
   return answer.html ? new Screen(answer, holder, desk) : null;
 }
 
