@@ -10,6 +10,7 @@ from analysis.classical.anatomy import Anatomy
 from analysis.classical.cells import CELL, trunk_directions
 from analysis.classical.retina import DISC_RADIUS, Plane, smooth
 from analysis.classical.vessels import SURE
+from analysis.odds import probability
 from analysis.result import QualityProblem
 
 LEAST_QUALITY = 0.5
@@ -105,7 +106,7 @@ def score_needed(threshold: Any, quality: Any) -> Any:
 
 def _score(value: float, limit: float, softness: float) -> float:
     """Rises through one half at `limit`."""
-    return float(1 + np.tanh((value - limit) / (2 * softness))) / 2
+    return float(probability((value - limit) / softness))
 
 
 def _joined(vessels: Plane) -> float:

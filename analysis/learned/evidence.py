@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from analysis.learned.landmarks import Landmarks
 from analysis.learned.layout import FINDINGS, GRADES, MAPS, Outputs
+from analysis.odds import probability
 from analysis.result import LESION_KINDS, MAP_THRESHOLD
 from analysis.spots import find_spots
 
@@ -36,7 +37,7 @@ class Evidence:
         )
 
     def chance(self, finding: str) -> float:
-        return float(logistic(self.findings[FINDINGS.index(finding)]))
+        return float(probability(self.findings[FINDINGS.index(finding)]))
 
     @property
     def shows_lesions(self) -> bool:
@@ -52,7 +53,3 @@ class Evidence:
     def clues(self) -> NDArray[np.float64]:
         """(len(GRADES), 1 + lesion kinds): the network's logit for each grade, then the burdens."""
         return np.column_stack([self.findings[: len(GRADES)], [self.burdens] * len(GRADES)])
-
-
-def logistic(logits: NDArray[np.floating] | np.floating) -> NDArray[np.float64]:
-    return np.asarray(0.5 + 0.5 * np.tanh(np.asarray(logits, np.float64) / 2))

@@ -4,9 +4,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.learned.evidence import Evidence, logistic
+from analysis.learned.evidence import Evidence
 from analysis.learned.layout import MAPS
 from analysis.learned.model import Calibration
+from analysis.odds import probability
 from analysis.result import LESION_KINDS, MAP_THRESHOLD
 
 _FAINTEST = 12  # the lowest map level that is ever marked as a lesion
@@ -16,7 +17,7 @@ _ALLOWED = {0: (), 1: LESION_KINDS[:1]}  # by the definition of those grades
 def scores_of(evidence: Evidence, weights: list[list[float]]) -> NDArray[np.float64]:
     """The chance of ICDR grade 1, 2, 3 and 4 or worse. Each is at least the next."""
     fitted = np.array(weights)
-    chances = logistic((evidence.clues * fitted[:, :-1]).sum(axis=1) + fitted[:, -1])
+    chances = probability((evidence.clues * fitted[:, :-1]).sum(axis=1) + fitted[:, -1])
     return np.maximum.accumulate(chances[::-1])[::-1]
 
 

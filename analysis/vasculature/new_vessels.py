@@ -1,13 +1,13 @@
 """Where to look for new vessels: windows whose features are those of a fine, looping tangle."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from analysis.field_of_view import FieldOfView
+from analysis.odds import log_odds, probability
 from analysis.result import Circle, NewVesselRegion
 from analysis.vasculature.wavelet import SIDE
 from analysis.vasculature.windows import CELL, CELLS_ACROSS, GRID
@@ -92,14 +92,3 @@ def regions(
             )
         )
     return tuple(sorted(found, key=lambda region: -region.score)[:MOST_REGIONS])
-
-
-def log_odds(chance: NDArray[Any] | float, surest: float) -> NDArray[Any]:
-    """Of a probability kept at least `surest` from 0 and 1."""
-    chance = np.clip(chance, surest, 1 - surest)
-    return np.asarray(np.log(chance / (1 - chance)))
-
-
-def probability(odds: NDArray[Any] | float) -> NDArray[Any]:
-    """The probability that has these log odds."""
-    return np.asarray(0.5 + np.tanh(odds / 2) / 2)

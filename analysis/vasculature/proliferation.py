@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analysis.odds import log_odds, probability
 from analysis.vasculature.catalogue import FEATURE_NAMES
-from analysis.vasculature.new_vessels import log_odds, model_inputs, probability
+from analysis.vasculature.new_vessels import model_inputs
 
 _SUREST = 1e-6
 _MOST_ODDS = 3.0  # a vessel map unlike any that was fitted must not overrule the engine
