@@ -97,7 +97,7 @@ def _advance(case: Case, material: Material, grades: list[Grade], protocol: Prot
         ready = case.priority == Priority.URGENT or not (material.held or material.pending)
         case.state = CaseState.OPEN if ready else CaseState.WAITING
         case.grades_hidden = needed is Stage.SECOND
-        _offer(case, needed, ready=ready)
+        _offer(case, needed, _rank_in_queue(case, material), ready=ready)
     elif material.held:  # graded because it is urgent, but no result is final while in doubt
         case.state, case.grades_hidden = CaseState.WAITING, False
         close_slot(case)
@@ -152,7 +152,13 @@ def priority_in_queue(case: Case, stage: Stage) -> int:
     return min(case.priority, Priority.REFERABLE) if disguised else case.priority
 
 
-def _offer(case: Case, stage: Stage, *, ready: bool) -> None:
+def _rank_in_queue(case: Case, material: Material) -> float:
+    if case.priority == Priority.URGENT:
+        return 1 - material.proliferative_score
+    return sampling.decoy_rank(case) if sampling.is_decoy(case) else 0
+
+
+def _offer(case: Case, stage: Stage, rank: float, *, ready: bool) -> None:
     priority = priority_in_queue(case, stage)
     slot = Slot.objects.filter(case=case, closed_at=None).first()
     if slot is not None and slot.kind != stage:
@@ -165,10 +171,11 @@ def _offer(case: Case, stage: Stage, *, ready: bool) -> None:
             kind=stage,
             ready=ready,
             priority=priority,
+            rank=rank,
             queued_at=case.queued_at,
         )
         return
     if slot.passed_by_id:  # a grader who asked a colleague may have raised it
-        priority = min(priority, slot.priority)
-    if (slot.ready, slot.priority) != (ready, priority):
-        Slot.objects.filter(pk=slot.pk).update(ready=ready, priority=priority)
+        priority, rank = min((priority, rank), (slot.priority, slot.rank))
+    if (slot.ready, slot.priority, slot.rank) != (ready, priority, rank):
+        Slot.objects.filter(pk=slot.pk).update(ready=ready, priority=priority, rank=rank)

@@ -13,6 +13,7 @@ from screening.audit.log import record
 from screening.review.blinding import can_grade
 from screening.review.errors import Refused, Stale
 from screening.review.models import Case, Grade, Message, Priority, Slot
+from screening.review.models.slot import QUEUE_ORDER
 
 LEASE = timedelta(minutes=15)
 LEASE_AHEAD = timedelta(minutes=5)
@@ -33,7 +34,7 @@ def waiting(user: User) -> QuerySet[Slot]:
     """
     at_their_sites = Case.objects.visible_to(user).filter(pk=OuterRef("case"))
     slots = Slot.objects.filter(Exists(at_their_sites), closed_at=None, ready=True)
-    return slots.order_by("priority", "queued_at", "id")
+    return slots.order_by(*QUEUE_ORDER)
 
 
 def gradable_by(user: User) -> QuerySet[Slot]:
@@ -68,7 +69,9 @@ def claim_next(user: User, *, after: Collection[int] = (), loaded: int = 0) -> S
     free = gradable_by(user).filter(_free_for(user)).exclude(handed_back).exclude(pk__in=after)
     for candidates in (free.filter(_TRULY_URGENT), free):
         while slots := list(candidates[:8]):
-            for slot in sorted(slots, key=lambda slot: (slot.priority, slot.pk != loaded)):
+            for slot in sorted(
+                slots, key=lambda slot: (slot.priority, slot.rank, slot.pk != loaded)
+            ):
                 ahead = timedelta() if slot.priority == Priority.URGENT else LEASE_AHEAD
                 if _take(user, slot, ahead if after else LEASE):
                     return slot
@@ -126,7 +129,8 @@ def ask_colleague(
         raise Refused(_("Keep your question under 2,000 characters."))
     priority = min(slot.priority, Priority.URGENT if urgent else Priority.REFERABLE)
     lease = LEASE if priority == Priority.URGENT else COLLEAGUE_LEASE
-    _pass_on(user, slot, holder=colleague, expires_at=timezone.now() + lease, priority=priority)
+    place = {"priority": priority, "rank": 0 if urgent else slot.rank}
+    _pass_on(user, slot, holder=colleague, expires_at=timezone.now() + lease, **place)
     Message.objects.create(slot=slot, author=user, to=colleague, text=question.strip())
     patient = slot.case.visit.patient_id
     record(user, "case.colleague_asked", patient=patient, target=slot.case, colleague=colleague.pk)

@@ -121,11 +121,13 @@ class Material:
         return max((score for score in scores if score is not None), default=None)
 
     @property
+    def proliferative_score(self) -> float:
+        return max((result.proliferative_score or 0 for result in self._analyses), default=0)
+
+    @property
     def priority(self) -> Priority:
-        if any(
-            result.dr_grade == 4 or (result.proliferative_score or 0) >= URGENT_SCORE
-            for result in self._analyses
-        ):
+        graded_so = any(result.dr_grade == 4 for result in self._analyses)
+        if graded_so or self.proliferative_score >= URGENT_SCORE:
             return Priority.URGENT
         if self.referable or self.visit.symptoms:
             return Priority.REFERABLE

@@ -29,6 +29,11 @@ def is_decoy(case: Case) -> bool:
     return case.machine_hidden and case.draw > (1 - DECOY_SHARE) * case.probability
 
 
+def decoy_rank(case: Case) -> float:
+    """A place among the urgent ones, from 0 to 1, that is as likely as any other."""
+    return 1 - (1 - case.draw / case.probability) / DECOY_SHARE
+
+
 def _sample(case: Case, probability: float) -> None:
     case.probability = probability
     case.sampled = case.draw < probability

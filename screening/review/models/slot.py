@@ -16,18 +16,25 @@ class Stage(models.TextChoices):
     CORRECTION = "correction", _("Correction")
 
 
+QUEUE_ORDER = ("priority", "rank", "queued_at", "id")
+
+
 class SlotQuerySet(SiteScopedQuerySet["Slot"]):
     site_path = "case__visit__patient__site"
 
 
 class Slot(models.Model):
-    """A slot is free when it has no holder or `expires_at` has passed."""
+    """A slot is free when it has no holder or `expires_at` has passed.
+
+    `rank` orders the urgent ones, from 0 for the likeliest to be proliferative to 1.
+    """
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="slots")
     round = models.PositiveSmallIntegerField()
     kind = models.CharField(max_length=11, choices=Stage)
     ready = models.BooleanField(default=True)
     priority = models.PositiveSmallIntegerField(choices=Priority)
+    rank = models.FloatField(default=0)
     queued_at = models.DateTimeField(default=timezone.now)
     closed_at = models.DateTimeField(null=True)
     holder = models.ForeignKey(
@@ -48,11 +55,7 @@ class Slot(models.Model):
             )
         ]
         indexes = [
-            models.Index(
-                fields=["priority", "queued_at", "id"],
-                condition=models.Q(closed_at=None),
-                name="slot_queue",
-            )
+            models.Index(fields=QUEUE_ORDER, condition=models.Q(closed_at=None), name="slot_queue")
         ]
 
     def __str__(self) -> str:

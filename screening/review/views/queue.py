@@ -14,6 +14,7 @@ from screening.patients.panels import render_panels
 from screening.review import claims
 from screening.review.blinding import can_grade
 from screening.review.models import Case, CaseState, Grade, Priority, Slot, Stage
+from screening.review.models.slot import QUEUE_ORDER
 
 PER_PAGE = 25
 # Urgent cases are not counted apart from referable ones: that would give away the blind ones.
@@ -47,7 +48,7 @@ def queue(request: SignedInRequest) -> HttpResponse:
         "counts": counts,
         "show": show if show in KINDS else "",
         "page": page,
-        "slots": rows.filter(pk__in=list(page)).order_by("priority", "queued_at", "id"),
+        "slots": rows.filter(pk__in=list(page)).order_by(*QUEUE_ORDER),
         "asked": rows.visible_to(user)
         .filter(closed_at=None, holder=user, expires_at__gt=now, messages__to=user)
         .distinct(),

@@ -48,6 +48,17 @@ def test_the_queue_runs_from_proliferative_to_normal(ophthalmologist):
     assert offered(ophthalmologist) == [new_vessels, referable, unknown, failed, normal]
 
 
+def test_the_likeliest_proliferative_visit_leads_the_urgent_ones(ophthalmologist):
+    doubtful = analysed_visit(verdict="abnormal", proliferative_score=0.2)
+    overtakes = analysed_visit(fields=FIELDS[:2], verdict="abnormal", proliferative_score=0.1)
+    plain = analysed_visit(verdict="abnormal", dr_grade=4, proliferative_score=0.8)
+    assert offered(ophthalmologist) == [plain, doubtful, overtakes]
+    analysed_visit(visit=overtakes, fields=FIELDS[2:], verdict="abnormal", proliferative_score=0.9)
+    assert claims.claim_next(ophthalmologist, loaded=case_of(plain).slots.get().pk).case == case_of(
+        overtakes
+    )
+
+
 def test_sampled_normals_mix_with_flagged_cases_but_never_delay_an_urgent_one(ophthalmologist):
     first = analysed_visit(verdict="abnormal")
     sampled = analysed_visit(sampled=True)
@@ -60,9 +71,9 @@ def test_sampled_normals_mix_with_flagged_cases_but_never_delay_an_urgent_one(op
 def test_a_blind_visit_at_the_front_need_not_be_urgent_and_delays_none_that_is(ophthalmologist):
     referable = analysed_visit(verdict="abnormal")
     blind = [analysed_visit(draw=(step + 0.5) / 40) for step in range(10)]
-    urgent = analysed_visit(verdict="abnormal", dr_grade=4, sampled=True)
+    urgent = analysed_visit(verdict="abnormal", proliferative_score=0.5, sampled=True)
     decoys = blind[8:]
-    assert offered(ophthalmologist) == [*decoys, urgent, referable, *blind[:8]]
+    assert offered(ophthalmologist) == [decoys[0], urgent, decoys[1], referable, *blind[:8]]
     loaded = claims.claim_case(ophthalmologist, case_of(decoys[0])).pk
     for visit in (urgent, *decoys, referable):
         assert claims.claim_next(ophthalmologist, loaded=loaded).case.visit == visit
