@@ -7,6 +7,7 @@ from analysis.field_of_view import find_field_of_view
 from analysis.learned import grading, quality
 from analysis.learned.evidence import Evidence
 from analysis.learned.layout import SIDE, square_of
+from analysis.learned.looks import settled
 from analysis.learned.model import loaded
 from analysis.reading import Photograph
 from analysis.result import Analysis, Eye, Modality, QualityProblem, Verdict
@@ -30,7 +31,7 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         return no_retina
     square = square_of(photograph, field)
     outputs = network(square)
-    evidence = Evidence.of(outputs)
+    evidence = settled(Evidence.of(outputs), network.other_looks(square), calibration)
     scores = grading.scores_of(evidence, calibration.weights)
     scored = replace(  # even if it seems to be no retina: it may be a ruined photograph of one
         no_retina,

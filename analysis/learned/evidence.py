@@ -1,6 +1,6 @@
 """What the network saw in one photograph, reduced to the few numbers that decisions rest on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -34,6 +34,15 @@ class Evidence:
             burdens=np.log1p([(each.peaks**2).sum() for each in spots]),
             landmarks=Landmarks.of(outputs),
             vessel_share=np.count_nonzero(vessels >= MAP_THRESHOLD) / vessels.size,
+        )
+
+    def joined(self, other: Self, share: float) -> Self:
+        """Moved by `share` towards a look at a reflection. What a reflection changes is kept."""
+        shares = share * np.not_equal(FINDINGS, "right_eye")
+        return replace(
+            self,
+            findings=self.findings + shares * (other.findings - self.findings),
+            burdens=self.burdens + share * (other.burdens - self.burdens),
         )
 
     def chance(self, finding: str) -> float:

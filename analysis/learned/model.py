@@ -5,6 +5,7 @@ import json
 import os
 import zipfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from functools import cached_property, lru_cache
 from io import BytesIO
@@ -113,6 +114,12 @@ class Runner:
         if not _brightest_on_the_left(square):
             return self._run(square)
         return self._run(np.asarray(cv2.flip(square, 1))).mirrored()
+
+    def other_looks(self, square: NDArray[np.uint8]) -> Iterator[Outputs]:
+        """The answers for the square's three other reflections, which are not turned back."""
+        if _brightest_on_the_left(square):
+            square = np.asarray(cv2.flip(square, 1))
+        return (self._run(np.asarray(cv2.flip(square, axis))) for axis in (0, 1, -1))
 
     def _run(self, square: NDArray[np.uint8]) -> Outputs:
         return Outputs(*(output[0] for output in self._session.run(None, {"pixels": square[None]})))

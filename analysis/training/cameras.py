@@ -91,18 +91,32 @@ def dusty(picture: Picture, rng: Generator) -> Picture:
     picture, side = picture.copy(), len(picture)
     for _ in range(rng.integers(1, 7)):
         radius = max(2, round(side * np.exp(rng.uniform(np.log(0.004), np.log(0.03)))))
-        left, top = rng.integers(0, side - 4 * radius, 2)
+        reflection = rng.random() < 0.4
+        # Most reflections lie near the lens's axis. Further out, a pale patch may be cotton wool.
+        place = rng.normal(0.5, 0.08, 2) if reflection and rng.random() < 0.7 else rng.random(2)
+        left, top = (place.clip(0, 1) * (side - 4 * radius)).astype(int)
         window = picture[top : top + 4 * radius, left : left + 4 * radius]
         away = 2 * np.hypot(*grid(4 * radius))[..., None]
         spot = np.exp(-(away ** rng.uniform(2, 6)))
         if rng.random() < 0.25:
             spot = np.exp(-(((away - 1) / 0.3) ** 2))
-        if rng.random() < 0.6:
+        if not reflection:
             window[:] = window * (1 - rng.uniform(0.04, 0.22) * spot)
         else:
             light = rng.uniform(10, 70) * np.array([rng.uniform(0.4, 0.9), 1, rng.uniform(1, 1.5)])
             window[:] = np.minimum(window + light * spot, 255)
     return picture
+
+
+def glinting(picture: Picture, vessels: NDArray[np.bool_], rng: Generator) -> Picture:
+    """A streak of light along the middle of the wider vessels, as in a young eye."""
+    depth = cv2.distanceTransform(vessels.view(np.uint8), cv2.DIST_L2, 5)
+    middle = cv2.dilate(depth, np.ones((7, 7))) + 1e-3
+    streak = np.clip(1 - (1 - depth / middle) / rng.uniform(0.25, 0.6), 0, 1) * (middle > 2.6)
+    patches = resized(rng.uniform(0.1, 1.2, (24, 24)).astype(np.float32), len(picture))
+    cover = cv2.GaussianBlur(streak * patches, (0, 0), 0.7) * rng.uniform(0.5, 1)
+    background = cv2.morphologyEx(picture, cv2.MORPH_CLOSE, np.ones((19, 19)))
+    return cv2.blendLinear(picture, background, 1 - cover, cover)
 
 
 def recorded(picture: Picture, rng: Generator) -> Picture:

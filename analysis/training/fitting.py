@@ -27,7 +27,10 @@ class Part:
 
     steps: int
     until: int
-    settled: bool
+
+    @property
+    def is_last(self) -> bool:
+        return self.until == self.steps
 
 
 def fit(part: Part, views: Views, checkpoint: Path, *, jobs: int) -> Network:
@@ -36,7 +39,7 @@ def fit(part: Part, views: Views, checkpoint: Path, *, jobs: int) -> Network:
     network = Network(pretrained=not checkpoint.exists())
     network.to(DEVICE, memory_format=torch.channels_last)
     optimiser = _optimiser(network)
-    if part.settled:
+    if part.is_last:
         network.settle()
     done = _resume(checkpoint, network, optimiser)
     loader: Any = DataLoader(

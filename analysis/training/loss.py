@@ -6,21 +6,29 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from analysis.learned.layout import FINDINGS, GRADES
-from analysis.training.network import Logits
+from analysis.learned.layout import FINDINGS, GRADES, MAPS, SIDE
+from analysis.result import LESION_KINDS
+from analysis.training.network import DECODED, Logits
 
 _FINDING_WEIGHTS = [0.9, 0.9, 0.45, 0.6] + [0.2] * (len(FINDINGS) - len(GRADES))
-_MAP_WEIGHTS = [1.0, 1.0, 1.0, 0.7, 1.5, 0.3]
+_MAP_WEIGHTS = [1.0, 1.0, 1.0, 0.7, 0.3]
 _CELL = 48  # pixels
-_CELL_WEIGHTS = [2.0, 2.0, 2.0, 2.0, 0.0, 0.0]
+_PEAK_CELL = 16
+_UNSUSPECTED = -4.0  # logit
+_CELL_WEIGHTS = [2.0, 2.0, 2.0, 2.0, 0.0]
+_DECODED = [MAPS.index(name) for name in DECODED]
+_BEST_SPOTS = 8
 
 
 def losses(logits: Logits, batch: Mapping[str, Tensor]) -> dict[str, Tensor]:
     """The terms to add up, for a batch of `analysis.training.views.View` fields."""
+    pooled = functional.max_pool2d(logits.maps, _PEAK_CELL // 2)
+    peaks = pooled.float().unflatten(1, (-1, 4)).amax(2)
     return {
         "findings": _findings(logits.findings.float(), batch["findings"]),
+        "spots": _spots(peaks[:, : len(LESION_KINDS)], batch["findings"]),
         "landmarks": _landmarks(logits.landmarks.float(), batch["landmarks"]),
-        "maps": _maps(functional.pixel_shuffle(logits.maps, 2), batch["maps"], batch["trust"]),
+        "maps": _maps(logits.maps, peaks, batch["maps"], batch["trust"]),
     }
 
 
@@ -35,6 +43,18 @@ def _findings(logits: Tensor, targets: Tensor) -> Tensor:
     return (each.mean(0) * each.new_tensor(_FINDING_WEIGHTS)).sum()
 
 
+def _spots(peaks: Tensor, findings: Tensor) -> Tensor:
+    """A referable eye has clear lesions and a healthy one has none, whether traced or not.
+
+    So every camera's grades teach the lesion maps. Where nothing at all is seen, the term is flat:
+    a grade may belong to another photograph of the eye.
+    """
+    burden = peaks.flatten(1).topk(_BEST_SPOTS).values.sigmoid().square().sum(1)
+    healthy, referable = findings[:, 0] == 0, findings[:, 1] == 1
+    each = _entropy(1.5 * ((burden + 0.05) / 0.6).log(), referable.float())
+    return 0.5 * (each * (healthy | referable)).mean()
+
+
 def _landmarks(logits: Tensor, points: Tensor) -> Tensor:
     """`points` is (N, landmarks, 2) in units of the square's side."""
     side = logits.shape[-1]
@@ -47,29 +67,35 @@ def _landmarks(logits: Tensor, points: Tensor) -> Tensor:
     return 30 * (each * known).sum() / known.sum().clamp(min=1)
 
 
-def _maps(logits: Tensor, truth: Tensor, trust: Tensor) -> Tensor:
+def _maps(phases: Tensor, peaks: Tensor, truth: Tensor, trust: Tensor) -> Tensor:
     """Pixel cross-entropy and Dice, and a per-cell term in which a dot counts as much as a blot.
 
-    Only the maps that are trusted are computed with, and most are not.
+    Pixels are compared only in maps that are wholly trusted, and there only in cells where
+    something is traced or suspected. Most have neither.
     """
-    trust = trust[:, : logits.shape[1]]
-    pictures, kinds = trust.nonzero(as_tuple=True)
-    logits, truth = logits[pictures, kinds].float(), truth[pictures, kinds] / 255
+    trust, truth = trust[:, _DECODED], truth[:, _DECODED]
+    highest = functional.max_pool2d(peaks, _CELL // _PEAK_CELL)
+    traced = _in_cells(truth, _CELL).amax(3).amax(-1) / 255
+    cells = (_entropy(highest, traced).mean((2, 3)) * trust).sum(0) / trust.sum(0).clamp(min=1)
+
+    busy = ((traced > 0) | (highest > _UNSUSPECTED)) & (trust[..., None, None] == 1)
+    pictures, kinds, rows, columns = busy.nonzero(as_tuple=True)
+    by_kind = _in_cells(phases.unflatten(1, (-1, 4)), _CELL // 2)
+    logits = by_kind[pictures, kinds, :, rows, :, columns].float().flatten(1)
+    wanted = _in_cells(truth, _CELL)[pictures, kinds, rows, :, columns] / 255
+    wanted = _in_cells(wanted, 2).permute(0, 2, 4, 1, 3).flatten(1)  # in phases too
     weights = trust.new_tensor(_MAP_WEIGHTS)
 
     def total(values: Tensor) -> Tensor:
         """The sum over the batch of each map's mean."""
-        return torch.zeros_like(weights).index_add(0, kinds, values.mean((1, 2)))
+        return torch.zeros_like(weights).index_add(0, kinds, values.sum(1)) / SIDE**2
 
-    trusted = trust.sum(0).clamp(min=1)
     chance = logits.sigmoid()
-    dice = total((chance - truth).square()) / (total(chance.square() + truth.square()) + 2e-4)
-    highest = functional.max_pool2d(logits[:, None], _CELL)[:, 0]  # as a batch, which may be empty
-    cells = total(_entropy(highest, _peaks(truth))) / trusted
-    pixels = total(_entropy(logits, truth)) / trusted
+    dice = total((chance - wanted).square()) / (total(chance.square() + wanted.square()) + 2e-4)
+    pixels = total(_entropy(logits, wanted)) / (trust == 1).sum(0).clamp(min=1)
     return (3 * pixels + 0.7 * dice) @ weights + cells @ trust.new_tensor(_CELL_WEIGHTS)
 
 
-def _peaks(planes: Tensor) -> Tensor:
-    """The highest value in each cell; far quicker than pooling when no gradient is wanted."""
-    return planes.unflatten(-2, (-1, _CELL)).amax(-2).unflatten(-1, (-1, _CELL)).amax(-1)
+def _in_cells(planes: Tensor, side: int) -> Tensor:
+    """(..., H, W) as (..., rows, side, columns, side)."""
+    return planes.unflatten(-2, (-1, side)).unflatten(-1, (-1, side))

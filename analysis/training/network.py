@@ -1,5 +1,6 @@
 """The network: one encoder shared by lesions, vessels, landmarks, grade and quality."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import timm
@@ -7,10 +8,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from analysis.learned.layout import FINDINGS, GRADES, LANDMARKS, MAPS
+from analysis.learned.layout import FINDINGS, GRADES, LANDMARKS
 from analysis.result import LESION_KINDS
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+DECODED = (*LESION_KINDS, "optic_disc")
+"""The maps that are learnt along with the grade. Vessels, old and new, are learnt afterwards."""
 
 _BACKBONE = "tf_efficientnetv2_b0.in1k"
 _LESION_PHASES = 4 * len(LESION_KINDS)
@@ -22,11 +26,11 @@ def half_precision() -> torch.autocast:
 
 class Logits(NamedTuple):
     maps: Tensor
-    """At half size: each of `MAPS` but the new vessels, as the four phases of `pixel_shuffle`."""
+    """At half size: each of `DECODED`, as the four phases of `pixel_shuffle`."""
     landmarks: Tensor
     findings: Tensor
-    textures: Tensor
-    """The encoder's features at a quarter size, in which `Network.tangles` finds new vessels."""
+    textures: list[Tensor]
+    """As from `Network.textures`."""
 
 
 class RemoveCamera(nn.Module):
@@ -61,6 +65,40 @@ class RemoveCamera(nn.Module):
         return contrast.clamp(-8, 8), appearance
 
 
+class Decoder(nn.Module):
+    """The rising half of a light U-Net."""
+
+    def __init__(self, channels: Sequence[int], widths: Sequence[int]) -> None:
+        super().__init__()
+        self.lateral = nn.ModuleList(map(_project, channels, widths))
+        self.narrow = nn.ModuleList(map(_project, widths[1:], widths))
+        self.merge = nn.ModuleList(map(_block, widths, widths))
+
+    def forward(self, features: Sequence[Tensor]) -> list[Tensor]:
+        """Both lists run from the finest features to the coarsest."""
+        decoded = [self.merge[-1](self.lateral[-1](features[-1]))]
+        for level in reversed(range(len(features) - 1)):
+            above = functional.interpolate(self.narrow[level](decoded[0]), scale_factor=2.0)
+            joined = functional.relu(self.lateral[level](features[level]) + above)
+            decoded.insert(0, self.merge[level](joined))
+        return decoded
+
+
+class Tracer(nn.Module):
+    """Vessels from textures. It sees only a neighbourhood, so it can learn from small tiles."""
+
+    def __init__(self, channels: Sequence[int]) -> None:
+        super().__init__()
+        self.eighth = nn.Sequential(_block(channels[1], 48, stride=2), _block(48, 48))
+        self.sixteenth = nn.Sequential(_block(48, 64, stride=2), _block(64, 64))
+        self.decoder = Decoder([*channels, 48, 64], [16, 32, 48, 64])
+        self.phases = nn.Conv2d(16, 4, 3, padding=1)
+
+    def forward(self, half: Tensor, quarter: Tensor) -> Tensor:
+        eighth = self.eighth(quarter)
+        return self.phases(self.decoder([half, quarter, eighth, self.sixteenth(eighth)])[0])
+
+
 class Network(nn.Module):
     """A timm encoder, a light U-Net decoder, and heads that read the decoder's own lesion maps."""
 
@@ -72,10 +110,9 @@ class Network(nn.Module):
         )
         channels = list(self.encoder.feature_info.channels())
         widths = [16, 32, 48, 96, 128]
-        self.lateral = nn.ModuleList(map(_project, channels, widths))
-        self.narrow = nn.ModuleList(map(_project, widths[1:], widths))
-        self.merge = nn.ModuleList(map(_block, widths, widths))
-        self.maps = nn.Conv2d(widths[0], 4 * (len(MAPS) - 1), 1)
+        self.decoder = Decoder(channels, widths)
+        self.maps = nn.Conv2d(widths[0], 4 * len(DECODED), 1)
+        self.tracer = Tracer(channels[:2])
         self.tangles = nn.Sequential(
             _block(channels[1], 48, stride=2),
             _block(48, 48),
@@ -106,26 +143,26 @@ class Network(nn.Module):
 
     def forward(self, pixels: Tensor) -> Logits:
         """`pixels` is (N, H, W, 3) uint8 RGB, black outside the field, sides divisible by 32."""
-        with torch.autocast(pixels.device.type, enabled=False):
-            contrast, appearance = self.remove_camera(pixels.permute(0, 3, 1, 2).float())
-        contrast = contrast.contiguous(memory_format=torch.channels_last)
+        contrast, appearance = self._without_camera(pixels)
         features = self.encoder(contrast)
-        decoded = self._decode(features)
+        decoded = self.decoder(features)
         maps = self.maps(decoded[0])
         grades = self._grade(features[-1], maps[:, :_LESION_PHASES].detach())
         look = self.look(appearance)
         summary = [self.whole(features[-1]).mean((2, 3)), look.mean((2, 3)), look.amax((2, 3))]
         findings = torch.cat([grades, self.picture(torch.cat(summary, 1))], 1)
-        return Logits(maps, self.landmarks(decoded[3]), findings, features[1])
+        return Logits(maps, self.landmarks(decoded[3]), findings, features[:2])
 
-    def _decode(self, features: list[Tensor]) -> list[Tensor]:
-        """Decoder features, finest first."""
-        decoded = [self.merge[-1](self.lateral[-1](features[-1]))]
-        for level in reversed(range(len(features) - 1)):
-            above = functional.interpolate(self.narrow[level](decoded[0]), scale_factor=2.0)
-            joined = functional.relu(self.lateral[level](features[level]) + above)
-            decoded.insert(0, self.merge[level](joined))
-        return decoded
+    def textures(self, pixels: Tensor) -> list[Tensor]:
+        """The features of the layers that settle, at a half and a quarter size."""
+        contrast, _ = self._without_camera(pixels)
+        half = self.encoder.blocks[0](self.encoder.bn1(self.encoder.conv_stem(contrast)))
+        return [half, self.encoder.blocks[1](half)]
+
+    def _without_camera(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.autocast(pixels.device.type, enabled=False):
+            contrast, appearance = self.remove_camera(pixels.permute(0, 3, 1, 2).float())
+        return contrast.contiguous(memory_format=torch.channels_last), appearance
 
     def _grade(self, deepest: Tensor, lesions: Tensor) -> Tensor:
         """One lesion anywhere decides grades 1 and 2, so pool by maximum as well as by mean."""
@@ -148,8 +185,10 @@ class Deployed(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         logits = self.network(pixels)
-        traced = functional.pixel_shuffle(_levels(logits.maps), 2)
-        tangles = _levels(_enlarge(self.network.tangles(logits.textures), 16))
+        lesions, disc = _levels(logits.maps).split(_LESION_PHASES, 1)
+        vessels = _levels(self.network.tracer(*logits.textures))
+        traced = functional.pixel_shuffle(torch.cat([lesions, vessels, disc], 1), 2)
+        tangles = _levels(_enlarge(self.network.tangles(logits.textures[1]), 16))
         return torch.cat([traced, tangles], 1), logits.landmarks.sigmoid(), logits.findings
 
 

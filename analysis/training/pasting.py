@@ -22,9 +22,17 @@ from analysis.training.samples import LESIONS, Sample
 _MARGIN = 6  # pixels of background kept round a lesion
 _LARGEST = 140
 _PER_PHOTOGRAPH = 25  # of each kind, so that no one eye dominates
+_PER_MARKED_PHOTOGRAPH = 3
+_CLEARLY_MARKED = 230
 _OFFSET = 16.0
 _MOST_LESIONS = (8, 7, 14, 2)
-_CHANCE = (0.7, 0.6, 0.4, 0.15)
+_CHANCE = (0.55, 0.5, 0.33, 0.33)
+_WHITENESS = (
+    (0.1, 0.9),
+    (0.1, 0.9),
+    (0.1, 1.1),
+    (0.6, 1.6),
+)  # blue's change, as a share of green's
 
 
 @dataclass(frozen=True)
@@ -37,19 +45,22 @@ class Cutting:
 
 
 def stock_of(samples: Sequence[Sample]) -> list[list[Cutting]]:
-    """The lesions of each kind that can be cut from the traced samples."""
+    """The lesions of each kind that can be cut from the samples, traced or model-labelled."""
     with ThreadPoolExecutor() as pool:
-        cut = list(pool.map(cuttings, (each for each in samples if each.has_traced_lesions)))
+        cut = list(pool.map(cuttings, (each for each in samples if each.maps_file)))
     return [[each for kinds in cut for each in kinds[kind]] for kind in range(len(LESION_KINDS))]
 
 
 def cuttings(sample: Sample) -> list[list[Cutting]]:
-    """Lesions of each kind that stand clear of others and of the rim in a traced photograph."""
+    """Lesions of each kind that stand clear of others and of the rim."""
     picture, maps = sample.picture(), np.dstack(list(sample.maps()[LESIONS]))
     lit = np.asarray(picture.any(axis=2))
     grown = cv2.dilate((maps.max(axis=2) > 0).view(np.uint8), np.ones((3, 3)))
     regions, _ = ndimage.label(grown)
     found: list[list[Cutting]] = [[] for _ in LESION_KINDS]
+    by_hand = sample.has_traced_lesions
+    most = _PER_PHOTOGRAPH if by_hand else _PER_MARKED_PHOTOGRAPH
+    least = MAP_THRESHOLD if by_hand else _CLEARLY_MARKED
     boxes = list(enumerate(ndimage.find_objects(regions), 1))
     for choice in np.random.default_rng(0).permutation(len(boxes)):
         number, box = boxes[choice]
@@ -57,7 +68,7 @@ def cuttings(sample: Sample) -> list[list[Cutting]]:
         own = regions[window] == number
         traced = maps[window] * own[..., None]
         kind = int(traced.sum(axis=(0, 1)).argmax())
-        wanted = len(found[kind]) < _PER_PHOTOGRAPH and traced.max() >= MAP_THRESHOLD
+        wanted = len(found[kind]) < most and traced.max() >= least
         if wanted and max(own.shape) <= _LARGEST and lit[window].all():
             pixels = np.ascontiguousarray(picture[window])
             background = cv2.inpaint(pixels, grown[window].copy(), 4, cv2.INPAINT_TELEA)
@@ -78,17 +89,24 @@ def paste(
         for _ in range(1 + int(_MOST_LESIONS[kind] * rng.random() ** 1.5)):
             grouped = LESION_KINDS[kind] == "hard_exudates"
             place = rng.normal(cluster, 0.03) if grouped else rng.normal(0.5, 0.2, 2)
-            _paste_one(picture, maps, stock[kind][int(rng.integers(len(stock[kind])))], place, rng)
+            cutting = stock[kind][int(rng.integers(len(stock[kind])))]
+            _paste_one(picture, maps, cutting, place, rng.uniform(*_WHITENESS[kind]), rng)
     return picture, maps
 
 
 def _paste_one(
-    picture: Picture, maps: Picture, cutting: Cutting, place: NDArray[Any], rng: Generator
+    picture: Picture,
+    maps: Picture,
+    cutting: Cutting,
+    place: NDArray[Any],
+    whiteness: float,
+    rng: Generator,
 ) -> None:
-    scale = len(picture) / cutting.source_side * rng.uniform(0.9, 1.45)
+    least = 0.6 if max(cutting.maps.shape) > 40 else 0.9
+    across, down = len(picture) / cutting.source_side * rng.uniform(least, 1.45, 2)
     turns = int(rng.integers(4))
     factor, traced = (
-        cv2.resize(np.rot90(part, turns), None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        cv2.resize(np.rot90(part, turns), None, fx=across, fy=down, interpolation=cv2.INTER_AREA)
         for part in (cutting.factor, cutting.maps)
     )
     top, left = np.maximum(place * len(picture), 0).astype(int)
@@ -98,7 +116,7 @@ def _paste_one(
     if maps[MAPS.index("optic_disc")][window].max() >= MAP_THRESHOLD:
         return
     # The donor's red is often saturated and its blue empty, so both borrow from green.
-    mixing = [[1, 0, 0], [rng.uniform(0, 0.3), 1, rng.uniform(0.1, 0.9)], [0, 0, 0.5]]
-    change = np.exp(np.log(factor) @ mixing * rng.uniform(0.7, 1.2))
+    mixing = [[1, 0, 0], [rng.uniform(0, 0.3), 1, whiteness], [0, 0, 0.5]]
+    change = np.exp(np.log(factor) @ mixing * rng.uniform(0.6, 1.4))
     picture[window] = np.clip((picture[window] + _OFFSET) * change - _OFFSET + 0.5, 0, 255)
     maps[LESIONS, *window] = np.maximum(maps[LESIONS, *window], traced.transpose(2, 0, 1))

@@ -10,16 +10,18 @@ from analysis.learned.model import Model, fingerprint
 from analysis.training import calibration
 from analysis.training.export import to_onnx
 from analysis.training.fitting import Part, fit
-from analysis.training.marking import mark_landmarks
+from analysis.training.marking import mark
 from analysis.training.network import Network
 from analysis.training.pasting import stock_of
 from analysis.training.samples import Sample, prepare
 from analysis.training.tangles import fit_tangles
+from analysis.training.tracing import fit_tracer
 from analysis.training.views import Views
 
 _STEPS = 5000
+_TRACER_STEPS = 9000
 _TANGLE_STEPS = 2400
-_FIRST_PART = 1 / 3  # of the steps; then landmarks are filled in and the first layers settle
+_FIRST_PART = 1 / 3  # of the steps; then missing marks are filled in and the first layers settle
 
 
 def train(folders: Sequence[Path], work: Path, *, effort: float, seed: int, jobs: int) -> Model:
@@ -39,15 +41,20 @@ def train(folders: Sequence[Path], work: Path, *, effort: float, seed: int, jobs
 
 
 def _fit_all(samples: Sequence[Sample], run: Path, effort: float, seed: int, jobs: int) -> Network:
-    steps, tangle_steps = (max(3, round(effort * each)) for each in (_STEPS, _TANGLE_STEPS))
-    stock = stock_of(samples)
+    steps, tracer_steps, tangle_steps = (
+        max(3, round(effort * each)) for each in (_STEPS, _TRACER_STEPS, _TANGLE_STEPS)
+    )
     first, second = run / "first.pt", run / "second.pt"
-    part = Part(steps, until=round(steps * _FIRST_PART), settled=False)
-    marked = mark_landmarks(fit(part, Views(samples, stock, seed=seed), first, jobs=jobs), samples)
+    part = Part(steps, until=round(steps * _FIRST_PART))
+    half_trained = fit(part, Views(samples, stock_of(samples), seed=seed), first, jobs=jobs)
+    marked = mark(half_trained, samples, run)
+    stock = stock_of(marked)
     if not second.exists():
         second.hardlink_to(first)
-    part = Part(steps, until=steps, settled=True)
+    part = Part(steps, until=steps)
     network = fit(part, Views(marked, stock, seed=seed), second, jobs=jobs)
+    traced = [sample for sample in marked if "vessels" in sample.example.masks]
+    fit_tracer(network, Views(traced, stock, seed=seed, roaming=True), tracer_steps)
     clear = [sample for sample in marked if sample.example.dr_grade in (0, 1, 2, 3)]
     fit_tangles(network, Views(clear, stock, seed=seed, fronded=True), tangle_steps)
     return network

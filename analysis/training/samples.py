@@ -24,9 +24,10 @@ _TRACED_SIDE = 960  # traced photographs keep some detail to zoom into
 
 # DeepDRiD's quality scales, as the chance that a grader would refuse the photograph.
 _REFUSAL = {
-    "clarity": {"1": 1.0, "4": 0.8, "6": 0.25, "8": 0.05},
-    "artifact": {"10": 0.85, "8": 0.4, "6": 0.15},
-    "field_definition": {"1": 1.0, "4": 0.6, "6": 0.1},
+    "overall_quality": {"0": 0.12},
+    "clarity": {"1": 1.0, "4": 0.75, "6": 0.15, "8": 0.02},
+    "artifact": {"10": 0.8, "8": 0.3, "6": 0.1, "4": 0.02},
+    "field_definition": {"1": 1.0, "4": 0.55, "6": 0.05},
 }
 
 
@@ -39,7 +40,7 @@ class Labels:
     landmarks: NDArray[np.float32]
     """(len(LANDMARKS), 2) x and y, in units of the square's side."""
     trust: NDArray[np.float32]
-    """(len(MAPS),) 1 for each map that is traced or certainly empty, 0 if unknown."""
+    """(len(MAPS),) 1 if a map is traced or certainly empty, 0 if unknown, between if a guess."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,8 @@ def _refusal(example: Example) -> float:
     if example.usable:
         return 0.0
     if "clarity" in example.columns:
-        return max(0.05, *(_REFUSAL[s].get(example.columns.get(s, ""), 0.0) for s in _REFUSAL))
+        chances = [_REFUSAL[scale].get(example.columns.get(scale, ""), 0) for scale in _REFUSAL]
+        return float(1 - np.prod(np.subtract(1, chances)))
     return 1.0 if example.usable is False else 0.02
 
 

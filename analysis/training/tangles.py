@@ -51,8 +51,9 @@ def _collect(network: Network, views: Views, count: int) -> tuple[list[Tensor], 
     features, truth = [], []
     for number in trange(count, desc="Drawing", mininterval=1):
         view = views[number]
+        pixels = torch.from_numpy(view["pixels"][None]).to(DEVICE)
         with half_precision():
-            features.append(network(torch.from_numpy(view["pixels"][None]).to(DEVICE)).textures[0])
+            features.append(network.textures(pixels)[1][0])
         truth.append(torch.from_numpy(resized(view["maps"][MAPS.index("new_vessels")], _GRID)))
     return features, torch.stack(truth) / 255
 

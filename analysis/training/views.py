@@ -20,11 +20,13 @@ from analysis.training.pasting import Cutting, paste
 from analysis.training.samples import GRADE, LESIONS, Sample
 from analysis.training.spoiling import SPOILERS
 
-_TRACED = 0.3
+_TRACED = 0.2  # of views, from the few photographs with their lesions traced
+_UPRIGHT = 0.85
 _IMPOSTORS = 0.02
 _SPOILED = 0.09
-_PASTED = 0.3  # of healthy eyes
+_PASTED = 0.36  # of healthy eyes
 _OFF_CENTRE = 0.08
+_GLINTING = 0.4
 _SMALLEST = 224  # pixels across the field
 _SQUASHED = 0.06  # as by saving a wide picture as a square
 
@@ -53,7 +55,8 @@ class View:
 class Views:
     """View number `n` depends on the seed and on `n` alone, so a run can resume anywhere.
 
-    `fronded` draws new vessels into every eye, and leaves its grades as they were.
+    `fronded` draws new vessels into every eye, and leaves its grades as they were. `roaming` is for
+    learning vessels: it turns every eye at random, zooms into half and makes some glint.
     """
 
     def __init__(
@@ -63,9 +66,10 @@ class Views:
         *,
         seed: int,
         fronded: bool = False,
+        roaming: bool = False,
     ) -> None:
         self.samples, self.stock, self.seed = samples, stock, seed
-        self.fronded = fronded
+        self.fronded, self.roaming = fronded, roaming
         self.chances = _chances(samples)
 
     def __getitem__(self, number: int) -> dict[str, NDArray[Any]]:
@@ -81,9 +85,15 @@ class Views:
             _add_lesions(view, self.stock, rng)
         if self.fronded:
             view.pixels, view.maps = grow(view.pixels, view.maps, view.landmarks[0], rng)
+        if self.roaming and rng.random() < _GLINTING:
+            vessels = view.maps[MAPS.index("vessels")] >= MAP_THRESHOLD
+            view.pixels = cameras.glinting(view.pixels, vessels, rng)
         detail = min(len(view.pixels), SIDE)
-        far = rng.random() < (0.3 if sample.example.masks else _OFF_CENTRE)
-        _move(view, rng, far=far)
+        if self.roaming:
+            _move(view, rng, upright=False, far=rng.random() < 0.5, closest=2)
+        else:
+            far = rng.random() < (0.3 if sample.has_traced_lesions else _OFF_CENTRE)
+            _move(view, rng, upright=rng.random() < _UPRIGHT, far=far, closest=1.5)
         inside = _aperture(rng) & (cv2.extractChannel(view.pixels, 0) > 0)
         if rng.random() < (0.4 if detail > 700 else 0.15):
             smaller = detail * (_SMALLEST / detail) ** rng.random() ** 1.5
@@ -97,17 +107,12 @@ class Views:
 
 def _chances(samples: Sequence[Sample]) -> NDArray[np.float64]:
     """The few tracings get a fixed share. Otherwise a camera counts by its size's square root."""
-    groups = [
-        "lesions" if s.has_traced_lesions else "vessels" if s.example.masks else "graded"
-        for s in samples
-    ]
-    cameras_of = [(group, s.example.camera) for group, s in zip(groups, samples, strict=True)]
-    sizes = Counter(cameras_of)
-    chances = np.array([sizes[camera] ** -0.5 for camera in cameras_of])
-    shares = {"lesions": 0.7 * _TRACED, "vessels": 0.3 * _TRACED}
-    for group in set(groups):
-        members = np.array(groups) == group
-        chances[members] *= shares.get(group, 1 - _TRACED) / chances[members].sum()
+    groups = [(sample.has_traced_lesions, sample.example.camera) for sample in samples]
+    sizes = Counter(groups)
+    chances = np.array([sizes[group] ** -0.5 for group in groups])
+    traced = np.array([sample.has_traced_lesions for sample in samples])
+    for members, share in ((traced, _TRACED), (~traced, 1 - _TRACED)):
+        chances[members] = share * chances[members] / chances[members].sum()
     return np.asarray(chances / chances.sum())
 
 
@@ -120,14 +125,13 @@ def _add_lesions(view: View, stock: Sequence[Sequence[Cutting]], rng: Generator)
     # A few pixels may be lost to the blur and noise that follow, so they prove little.
     beyond_dots = blood + hard + soft
     view["grade_1"] = 1 if dots + beyond_dots > 50 else np.nan if dots + beyond_dots else 0
-    view["grade_2"] = 1 if blood + hard > 150 else np.nan if beyond_dots else 0
+    view["grade_2"] = 1 if blood + hard + soft / 2 > 150 else np.nan if beyond_dots else 0
 
 
-def _move(view: View, rng: Generator, *, far: bool) -> None:
+def _move(view: View, rng: Generator, *, upright: bool, far: bool, closest: float) -> None:
     """Mirror, turn, stretch and shift into the square. A far move loses part of the retina."""
-    upright = rng.random() < 0.85
     angle = rng.normal(0, 0.15) if upright else rng.uniform(0, 2 * np.pi)
-    zoom = (rng.uniform(0.85, 1.5) if far else rng.uniform(0.97, 1.1)) * rng.normal(1, 0.02, 2)
+    zoom = rng.uniform(*((0.85, closest) if far else (0.97, 1.1))) * rng.normal(1, 0.02, 2)
     if rng.random() < _SQUASHED:
         zoom[0] *= rng.uniform(0.66, 0.95)
     mirror = rng.choice([-1, 1], 2)

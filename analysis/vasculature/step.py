@@ -45,7 +45,7 @@ def measure_vessels(analysis: Analysis, leaks: NDArray[np.float32] | None = None
     boundary = boundary_of(mask)
     measured = replace(analysis, features=features_of(mask, boundary), maps=maps)
     known = reference().get(segmenter(analysis.engine, analysis.modality))
-    if known is None or measured.features is None:
+    if known is None or (measured.features is None and sighting is None):
         return measured
     tangle = new_vessels.TangleModel(**known["tangle"]).tangle(window_features(mask, boundary))
     if sighting is not None:

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import logit
+from scipy.special import expit, logit
 
-from analysis.learned import grading, quality
+from analysis.learned import grading, looks, quality
 from analysis.learned.evidence import Evidence
 from analysis.learned.landmarks import Landmarks, peak
-from analysis.learned.layout import FINDINGS, MAPS
+from analysis.learned.layout import FINDINGS, MAPS, Outputs
 from analysis.learned.model import Calibration
 from analysis.result import LESION_KINDS, MAP_THRESHOLD, Circle, Point, QualityProblem
 
@@ -35,6 +35,29 @@ def test_a_worse_grade_is_never_likelier_than_a_milder_one(chances):
 )
 def test_the_grade_is_the_highest_that_reaches_its_cut(scores, grade):
     assert grading.grade_of(np.array(scores), [0.2, 0.5, 0.5, 0.5]) == grade
+
+
+def look(**chances):
+    maps, heat = np.zeros((len(MAPS), 64, 64), np.uint8), np.zeros((2, 4, 4), np.float32)
+    return Outputs(maps, heat, evidence(**chances).findings)
+
+
+@pytest.mark.parametrize(
+    ("finding", "first", "later", "used", "mean"),
+    [
+        ("grade_1", -3, [9, 9, 9], 0, -3),
+        ("grade_1", -0.1, [2.1, 9, 9], 1, 1),
+        ("grade_1", 0.1, [-0.1, 0.1, -0.5], 3, -0.1),
+        ("unusable", 0.1, [-2.1, 9, 9], 1, -1),
+    ],
+)
+def test_only_a_close_call_is_looked_at_again(finding, first, later, used, mean):
+    others = iter([look(**{finding: expit(each)}, right_eye=0.1) for each in later])
+    seen = evidence(**{finding: expit(first)}, right_eye=0.9)
+    settled = looks.settled(seen, others, Calibration(PLAIN, [0.5], 0.5, []))
+    assert 3 - len(list(others)) == used
+    assert logit(settled.chance(finding)) == pytest.approx(mean)
+    assert (settled.chance("right_eye"), settled.landmarks) == (pytest.approx(0.9), seen.landmarks)
 
 
 @settings(max_examples=150)

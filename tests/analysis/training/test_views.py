@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from analysis.learned.layout import FINDINGS, MAPS, SIDE
+from analysis.training.cameras import glinting
 from analysis.training.fronds import grow
 from analysis.training.pasting import paste, stock_of
 from analysis.training.samples import LESIONS, prepare
@@ -90,3 +91,12 @@ def test_drawn_new_vessels_are_dark_lines_inside_their_mark(samples, seed):
     change = np.log((picture[..., 1] + 1.0) / (healthy.picture()[..., 1] + 1.0))
     assert change[strands].mean() < change[marked & ~strands].mean() - 0.03
     assert marked[strands].mean() > 0.9 and marked.mean() < 0.1
+
+
+def test_a_glint_lights_only_the_middle_of_a_wide_vessel():
+    vessels = np.zeros((96, 96), np.bool_)
+    vessels[:, 20:31] = vessels[:, 60:63] = True
+    picture = np.where(vessels[..., None], 60, np.full((96, 96, 3), 120, np.uint8))
+    change = glinting(picture, vessels, np.random.default_rng(0)).astype(int) - picture
+    assert change[:, 25].mean() > 10
+    assert not change[:, :21].any() and not change[:, 30:].any()

@@ -89,6 +89,13 @@ def test_an_engines_sighting_leads_and_shape_and_score_support_it(
         assert np.hypot(region.x - place[0], region.y - place[1]) < 30
 
 
+def test_a_sighting_is_marked_though_blood_hides_the_other_vessels(known):
+    empty = analysis_of(np.zeros((512, 512), np.uint8), proliferative_score=0.7)
+    sighting = cv2.circle(np.zeros((1024, 1024), np.uint8), (300, 800), 40, 250, cv2.FILLED)
+    found = step.measure_vessels(replace(empty, maps={**empty.maps, "new_vessels": sighting}))
+    assert (found.features, len(found.new_vessel_regions)) == (None, 1)
+
+
 def test_an_empty_map_is_not_measurable_and_keeps_the_engines_score(known):
     empty = analysis_of(np.zeros((512, 512), np.uint8), proliferative_score=0.7)
     found = step.measure_vessels(empty)
