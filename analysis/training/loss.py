@@ -6,11 +6,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from analysis.learned.layout import FINDINGS, GRADES, MAPS, SIDE
+from analysis.learned.layout import FINDINGS, MAPS, SIDE
 from analysis.result import LESION_KINDS
 from analysis.training.network import DECODED, Logits
 
-_FINDING_WEIGHTS = [0.9, 0.9, 0.45, 0.6] + [0.2] * (len(FINDINGS) - len(GRADES))
+_HEAVIER = {"grade_1": 0.9, "grade_2": 0.9, "grade_3": 0.45, "grade_4": 0.6, "unusable": 0.5}
+_FINDING_WEIGHTS = [_HEAVIER.get(name, 0.2) for name in FINDINGS]
 _MAP_WEIGHTS = [1.0, 1.0, 1.0, 0.7, 0.3]
 _CELL = 48  # pixels
 _PEAK_CELL = 16

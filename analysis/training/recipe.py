@@ -18,8 +18,8 @@ from analysis.training.tangles import fit_tangles
 from analysis.training.tracing import fit_tracer
 from analysis.training.views import Views
 
-_STEPS = 5000
-_TRACER_STEPS = 9000
+_STEPS = 8000
+_TRACER_STEPS = 8000
 _TANGLE_STEPS = 2400
 _FIRST_PART = 1 / 3  # of the steps; then missing marks are filled in and the first layers settle
 

@@ -23,7 +23,8 @@ from analysis.training.spoiling import SPOILERS
 _TRACED = 0.2  # of views, from the few photographs with their lesions traced
 _UPRIGHT = 0.85
 _IMPOSTORS = 0.02
-_SPOILED = 0.09
+_SPOILED = 0.11
+_HALF_SPOILED = 0.3  # of those, so that worse photographs get worse scores
 _PASTED = 0.36  # of healthy eyes
 _OFF_CENTRE = 0.08
 _GLINTING = 0.4
@@ -177,8 +178,11 @@ def _photograph(view: View, rng: Generator, *, spoiled: bool) -> None:
             view.pixels = alter(view.pixels, rng)
     if spoiled:
         fault = str(rng.choice(FAULTS))
-        view.pixels = SPOILERS[fault](view.pixels, rng)
-        view[fault] = view["unusable"] = 1
+        share = rng.uniform(0.5, 1) if rng.random() < _HALF_SPOILED else 1
+        worst = SPOILERS[fault](view.pixels, rng)
+        view.pixels = cv2.addWeighted(worst, share, view.pixels, 1 - share, 0)
+        view[fault] = share**3
+        view["unusable"] = 1 - (1 - view["unusable"]) * (1 - share**3)
         view.doubt_disease()
         view.trust[:] = 0
         view.trust[LESIONS] = view["grade_1"] < 0.1

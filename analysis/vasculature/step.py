@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from analysis.field_of_view import FieldOfView, find_field_of_view
 from analysis.reading import Photograph
-from analysis.result import Analysis, Modality, QualityProblem, Verdict
+from analysis.result import Analysis, Modality, Verdict
+from analysis.signs import not_a_retina
 from analysis.vasculature import angiogram, modality, new_vessels
 from analysis.vasculature.catalogue import reference, segmenter
 from analysis.vasculature.features import features_of, standard_mask
@@ -73,17 +74,8 @@ def _proliferative_score(analysis: Analysis, known: dict[str, Any]) -> float | N
 
 def _without_grading(photograph: Photograph) -> Analysis:
     field = find_field_of_view(photograph.pixels, scale=photograph.scale)
-    other = Analysis(
-        engine=ENGINE,
-        model_version=VERSION,
-        width=photograph.width,
-        height=photograph.height,
-        modality=Modality.OTHER,
-        verdict=Verdict.UNKNOWN,
-        reasons=(_MONOCHROME,),
-        quality_problems=(QualityProblem.NOT_RETINA,),
-        field_of_view=field,
-    )
+    ungraded = not_a_retina(photograph, ENGINE, VERSION)
+    other = replace(ungraded, reasons=(_MONOCHROME,), quality_score=None, field_of_view=field)
     share = 1 if photograph.tags.fluorescein else bright_line_share(photograph, field)
     if share < modality.BRIGHT_LINE_SHARE:
         return other
