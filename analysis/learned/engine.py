@@ -32,6 +32,11 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
     square = square_of(photograph, field)
     outputs = network(square)
     evidence = settled(Evidence.of(outputs), network.other_looks(square), calibration)
+    retina, shadow = quality.is_retina(evidence, square), quality.shadow_share(square)
+    judged = quality.judge(evidence, 2 * field.radius, shadow, calibration.most_unusable)
+    if retina and shadow > quality.MOST_SHADOW:  # beside it, even plain lesions are overlooked
+        outputs = network(quality.lit_part(square))
+        evidence = Evidence.of(outputs)
     scores = grading.scores_of(evidence, calibration.weights)
     scored = replace(  # even if it seems to be no retina: it may be a ruined photograph of one
         no_retina,
@@ -39,11 +44,9 @@ def analyse(photograph: Photograph, model: Path | None = None) -> Analysis:
         referable_score=round(float(scores[1]), 5),
         proliferative_score=round(float(scores[3]), 5),
     )
-    if not quality.is_retina(evidence, square):
+    if not retina:
         return scored
 
-    shadow = quality.shadow_share(square)
-    judged = quality.judge(evidence, 2 * field.radius, shadow, calibration.most_unusable)
     grade = _trusted(grading.grade_of(scores, calibration.grade_cuts), judged, evidence)
     marks = evidence.landmarks
     seen = replace(

@@ -12,7 +12,7 @@ from analysis.learned.layout import Outputs
 from analysis.learned.model import Calibration
 from analysis.odds import log_odds
 
-_CLOSE = 0.6  # log odds: about twice the scatter of single looks
+_CLOSE = 0.5  # log odds; single looks scatter by about 0.4
 _SUREST = 1e-6
 
 

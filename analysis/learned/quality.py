@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,11 +13,10 @@ from analysis.result import QualityProblem
 
 USABLE = 0.5
 """The quality score from which a photograph has no problem."""
+MOST_SHADOW = 0.3  # of the field
 
 _LEAST_DIAMETER = 200  # pixels across the field
-_LEAST_VESSEL_SHARE = 0.015
-_MOST_SHADOW = 0.3  # of the field
-_TRACE_OF_VESSELS = 0.001
+_LEAST_VESSEL_SHARE = 0.025
 _DOUBTFUL_RETINA = 0.25
 _CERTAINLY_NO_RETINA = 0.8
 
@@ -28,10 +28,9 @@ class Quality:
 
 
 def is_retina(evidence: Evidence, square: NDArray[np.uint8]) -> bool:
-    """A ruined photograph of a retina still is one: its colour or any anatomy speaks for it."""
+    """A ruined photograph of a retina still is one: its colour or a disc speaks for it."""
     red, green, blue = square[::16, ::16].mean(axis=(0, 1))
-    anatomy = evidence.landmarks.disc is not None or evidence.vessel_share > _TRACE_OF_VESSELS
-    likely = anatomy or red > 1.3 * max(green, blue)
+    likely = evidence.landmarks.disc is not None or red > 1.3 * max(green, blue)
     return evidence.chance("not_retina") < (_CERTAINLY_NO_RETINA if likely else _DOUBTFUL_RETINA)
 
 
@@ -40,10 +39,22 @@ def shadow_share(square: NDArray[np.uint8]) -> float:
 
     The network finds most shadows, but it can read through one that hides half the retina.
     """
+    light, least = _light(square)
+    return float(np.mean(light < least)) if len(light) else 1.0
+
+
+def lit_part(square: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """The square with its shadow made black, as if that lay outside the field."""
+    light = cv2.blur(square[..., :2].sum(axis=2, dtype=np.float32), (5, 5))
+    return np.asarray(square * (light >= _light(square)[1])[..., None], np.uint8)
+
+
+def _light(square: NDArray[np.uint8]) -> tuple[NDArray[np.uint64], float]:
+    """Red plus green at points across the field, and the level below which it is shadow."""
     coarse = square[:: len(square) // 64, :: len(square) // 64]
     x, y = np.meshgrid(*[np.linspace(-1, 1, len(coarse))] * 2)
     light = coarse[..., :2].sum(axis=2)[(np.hypot(x, y) < 0.9) & coarse.any(axis=2)]
-    return float(np.mean(light < np.percentile(light, 85) / 4)) if len(light) else 1.0
+    return light, float(np.percentile(light, 85)) / 4 if len(light) else 0
 
 
 def judge(evidence: Evidence, diameter: float, shadow: float, most_unusable: float) -> Quality:
@@ -58,7 +69,7 @@ def judge(evidence: Evidence, diameter: float, shadow: float, most_unusable: flo
         **dict.fromkeys(_causes(evidence), clarity),
         QualityProblem.TOO_SMALL: _with_room(diameter, _LEAST_DIAMETER),
     }
-    lit = 1 - _marked(shadow, _MOST_SHADOW)
+    lit = 1 - _marked(shadow, MOST_SHADOW)
     scores[QualityProblem.SHADOW] = min(lit, scores.get(QualityProblem.SHADOW, 1))
     framing = {
         QualityProblem.NO_MACULA: _with_room(fovea, SURE),

@@ -25,14 +25,15 @@ from analysis.training.cameras import resized, retaken
 from analysis.training.samples import Sample
 
 _OTHER_CAMERAS = 1
-_SENSITIVITY = 0.985  # of referable eyes, not called normal; fewer are on other people and cameras
+_SENSITIVITY = 0.99  # of referable eyes, not called normal; fewer are on other people and cameras
 _SPECIFICITY = 0.88  # of healthy eyes, called normal
 _RETAKES = 0.04  # of photographs, too poor to call normal
+_LEAST_DICE_GAIN = 0.01  # to move a map's level: there are too few tracings to show less
 _FEWEST = 5  # photographs on each side of a question
 
 # For each grade, the weights of `Evidence.clues`. They are not fitted: on cameras it knows, the
 # network's own logit looks sufficient, and it is on new ones that the lesions are needed.
-_BLENDS = ((1, 4, 4, 1.5, 1), (1, 4, 4, 1.5, 1), (1, 0, 0.5, 0, 0.3), (1, 0, 0, 0, 0))
+_BLENDS = ((1, 4, 4, 1.5, 3), (1, 4, 4, 1.5, 3), (1, 0, 0.5, 0, 0.3), (1, 0, 0, 0, 0))
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,10 @@ def best_level(histogram: NDArray[np.int64]) -> int:
     wrong, found = np.cumsum(histogram[:, ::-1], axis=1)[:, ::-1]
     if not found[0]:
         return MAP_THRESHOLD
-    return int(np.clip(np.argmax(found / (found + wrong + found[0])), 64, 192))
+    dice = 2 * found / (found + wrong + found[0])
+    if dice.max() < dice[MAP_THRESHOLD] + _LEAST_DICE_GAIN:
+        return MAP_THRESHOLD
+    return int(np.clip(dice.argmax(), 64, 192))
 
 
 def _read(network: Path, take: tuple[Sample, int]) -> Reading:

@@ -5,7 +5,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
-from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 from sklearn.datasets import load_sample_image
 
 from analysis import overlays, pipeline
@@ -111,6 +111,15 @@ def half_black(picture):
     return picture
 
 
+def macula_in_shadow(picture):
+    """As through a small pupil. Too little is dark for the rule about a share of the field."""
+    blot = Image.new("L", picture.size)
+    middle = picture.width // 2, picture.height // 2
+    ImageDraw.Draw(blot).circle(middle, picture.width // 5, fill=245)
+    shade = Image.new("RGB", picture.size, (30, 22, 20))
+    return Image.composite(shade, picture, blot.filter(ImageFilter.GaussianBlur(50)))
+
+
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
@@ -118,6 +127,7 @@ def half_black(picture):
         (lambda picture: ImageEnhance.Brightness(picture).enhance(0.1), QualityProblem.DARK),
         (lambda picture: picture.resize((150, 100)), QualityProblem.TOO_SMALL),
         (half_black, None),
+        (macula_in_shadow, QualityProblem.SHADOW),
     ],
 )
 def test_a_spoiled_healthy_eye_is_unknown_but_still_scored(healthy, spoil, cause):
@@ -134,10 +144,10 @@ def test_a_spoiled_healthy_eye_is_unknown_but_still_scored(healthy, spoil, cause
 
 
 def test_disease_that_shows_through_a_shadow_is_abnormal(severe):
-    worst = max(severe, key=lambda example: result_of(example.path).referable_score)
-    result = analysed(half_black(Image.open(worst.path)))
-    assert result.quality_problems
-    assert (result.verdict, result.referable) == (Verdict.ABNORMAL, True)
+    for example in severe:
+        result = analysed(half_black(Image.open(example.path)))
+        assert QualityProblem.SHADOW in result.quality_problems
+        assert (result.verdict, result.referable) == (Verdict.ABNORMAL, True)
 
 
 @pytest.mark.parametrize("name", ["china.jpg", "flower.jpg"])

@@ -57,12 +57,7 @@ def test_a_lossy_format_gives_the_same_score_and_landmarks(name):
         assert np.hypot(mark.x - wanted.x, mark.y - wanted.y) < expected.disc.radius / 4
 
 
-_FLIPS = pytest.mark.xfail(strict=True, reason="known failure: this eye scores at the threshold")
-
-
-@pytest.mark.parametrize(
-    "name", [pytest.param(name, marks=[_FLIPS] * (name == "WebP")) for name in LOSSY]
-)
+@pytest.mark.parametrize("name", LOSSY)
 def test_a_lossy_format_gives_the_same_verdict(name):
     assert analysed_as(name).verdict == reference().verdict
 

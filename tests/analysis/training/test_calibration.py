@@ -26,10 +26,17 @@ def test_the_cut_lies_between_well_separated_eyes():
 def test_when_both_aims_cannot_be_met_sensitivity_wins():
     referable = np.linspace(0.05, 1, 400)
     cut = normal_cut(np.linspace(0, 0.45, 400), referable)
-    assert (referable >= cut).mean() == pytest.approx(0.985, abs=0.003)
+    assert (referable >= cut).mean() == pytest.approx(0.99, abs=0.003)
 
 
 def test_the_map_level_separates_traced_pixels_from_the_rest():
     histogram = np.zeros((2, 256), np.int64)
     histogram[0, :90], histogram[1, 90:] = 1000, 10
     assert best_level(histogram) == 90
+
+
+def test_a_slight_gain_does_not_move_the_map_level():
+    histogram = np.zeros((2, 256), np.int64)
+    histogram[0, 0], histogram[1, 100], histogram[1, 200] = 10_000, 10, 1000
+    histogram[0, 99] = 500
+    assert best_level(histogram) == 128
