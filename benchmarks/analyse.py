@@ -8,7 +8,8 @@ from functools import partial
 from PIL import Image
 
 from analysis import overlays, pipeline
-from benchmarks._arrivals import photographs
+from analysis.evaluation.folders import read_folder
+from benchmarks._arrivals import DATA, photographs
 from benchmarks._cost import cost_of
 from benchmarks.harness import Bench
 
@@ -37,6 +38,7 @@ def run(bench: Bench) -> None:
         note = f"processor {cost.processor:.2f} s"
         bench.record(f"{engine}: the command, one photograph", cost.seconds, "s", note=note)
         bench.record(f"{engine}: its peak memory", cost.megabytes, "MB", target=megabytes)
+    _healthy_eyes(bench)
     photograph = pipeline.load(camera_file)
     write = partial(overlays.write_all, bench.folder, photograph, pipeline.analyse(photograph))
     _processor(bench, "`--out`: overlay and six maps of 12 megapixels", write)
@@ -49,12 +51,24 @@ def run(bench: Bench) -> None:
     bench.record("Speed-up with `--jobs 2`", one.seconds / two.seconds, "×")
 
 
+def _healthy_eyes(bench: Bench) -> None:
+    """Most of a programme's eyes are healthy, and their verdicts are the close calls."""
+    examples = read_folder(DATA / "deepdrid", "test")
+    healthy = [example.path for example in examples if example.dr_grade == 0][::3]
+    seconds = [_seconds(partial(pipeline.analyse, file)) for file in healthy]
+    for summary in (statistics.median, statistics.mean, max):
+        name = f"{len(healthy)} healthy eyes, {summary.__name__}"
+        bench.record(name, summary(seconds), "s", note="processor")
+
+
 def _processor(
     bench: Bench, name: str, work: Callable[[], object], target: float | None = None
 ) -> None:
-    seconds = []
-    for _ in range(6):
-        started = time.process_time()
-        work()
-        seconds.append(time.process_time() - started)
+    seconds = [_seconds(work) for _ in range(6)]
     bench.record(name, statistics.median(seconds[1:]), "s", target=target, note="processor")
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
