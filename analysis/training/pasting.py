@@ -27,12 +27,8 @@ _CLEARLY_MARKED = 230
 _OFFSET = 16.0
 _MOST_LESIONS = (8, 7, 14, 2)
 _CHANCE = (0.55, 0.5, 0.33, 0.33)
-_WHITENESS = (
-    (0.1, 0.9),
-    (0.1, 0.9),
-    (0.1, 1.1),
-    (0.6, 1.6),
-)  # blue's change, as a share of green's
+# For each kind, the range of blue's change as a share of green's.
+_WHITENESS = ((0.1, 0.9), (0.1, 0.9), (0.1, 1.1), (0.6, 1.6))
 
 
 @dataclass(frozen=True)
