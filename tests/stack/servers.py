@@ -155,6 +155,12 @@ class SeaweedFS(Server):
     program = "weed"
     bucket = "sightline"
 
+    def __enter__(self):
+        super().__enter__()
+        # For 15 s after it first answers, some uploads succeed and others stall. No probe can tell.
+        time.sleep(17)
+        return self
+
     @property
     def environment(self):
         return {
