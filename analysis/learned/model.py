@@ -119,7 +119,8 @@ class Runner:
         """The answers for the square's three other reflections, which are not turned back."""
         if _brightest_on_the_left(square):
             square = np.asarray(cv2.flip(square, 1))
-        return (self._run(np.asarray(cv2.flip(square, axis))) for axis in (0, 1, -1))
+        for axis in (0, 1, -1):
+            yield self._run(np.asarray(cv2.flip(square, axis)))
 
     def _run(self, square: NDArray[np.uint8]) -> Outputs:
         return Outputs(*(output[0] for output in self._session.run(None, {"pixels": square[None]})))
